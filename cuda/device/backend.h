@@ -1,0 +1,77 @@
+/* Where an algorithm keeps its memory and runs its work: one CUDA stream, or a
+ * few threads. One thread uses a back end at a time.
+ *
+ * "Back-end memory" is device memory on CUDA and ordinary memory on the CPU.
+ * CUDA work is queued in order, and a failure is kept until
+ * cuv_backend_finish() reports it. CPU work is done when the call returns. */
+#pragma once
+
+#include "device/error.h"
+#include "device/portable.h"
+
+typedef struct CuvBackend CuvBackend;
+
+/* @n_threads of 0 is one for each core. */
+CuvBackend *cuv_backend_new_cpu (guint n_threads);
+/* @context is a CUcontext that outlives the back end. */
+CuvBackend *cuv_backend_new_cuda (gpointer context, GError **error);
+void cuv_backend_free (CuvBackend *backend);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvBackend, cuv_backend_free)
+
+gboolean cuv_backend_is_cuda (const CuvBackend *backend);
+/* Threads of the CPU back end, or multiprocessors of the GPU. */
+guint cuv_backend_get_n_workers (const CuvBackend *backend);
+void cuv_backend_set_n_threads (CuvBackend *backend, guint n_threads);
+
+/* Zeroed back-end memory, aligned to 256 bytes. The error says how much
+ * @purpose ("the KNN model") needs, so allocate a model in one piece. */
+gpointer cuv_backend_alloc (
+    CuvBackend *backend, gsize size, const gchar *purpose, GError **error);
+/* Zeroed host memory that kernels reach by the same pointer, for short
+ * results. The host may read it after cuv_backend_finish(). */
+gpointer cuv_backend_alloc_shared (
+    CuvBackend *backend, gsize size, const gchar *purpose, GError **error);
+/* Frees either kind, once queued work is done with it. Accepts NULL. */
+void cuv_backend_release (CuvBackend *backend, gpointer memory);
+
+void cuv_backend_clear (CuvBackend *backend, gpointer memory, gsize size);
+/* Copy between any two of back-end, shared and ordinary memory. Ordinary
+ * memory may be reused as a source at once, and read as a destination after
+ * cuv_backend_finish(). */
+void cuv_backend_copy (
+    CuvBackend *backend, gpointer to, gconstpointer from, gsize size);
+void cuv_backend_copy_rows (CuvBackend *backend, gpointer to, gsize to_stride,
+    gconstpointer from, gsize from_stride, gsize row_size, gsize n_rows);
+
+/* Waits for all queued work. */
+gboolean cuv_backend_finish (CuvBackend *backend, GError **error);
+
+/* An `extern "C"` kernel whose only parameter is a struct. Instances must be
+ * static: the loaded function is remembered by their address. */
+typedef struct
+{
+  const gchar *module; /* the .cu file's name, without folder or ending */
+  const gchar *name;
+} CuvKernel;
+
+/* Sizes that are left 0 count as 1. */
+typedef struct
+{
+  guint blocks[3];
+  guint threads[2];
+  guint shared_bytes; /* dynamic; may exceed 48 KiB up to the GPU's limit */
+} CuvGrid;
+
+/* CUDA only. */
+void cuv_backend_launch (CuvBackend *backend, const CuvKernel *kernel,
+    CuvGrid grid, gconstpointer arguments);
+guint cuv_backend_get_max_shared_bytes (const CuvBackend *backend);
+
+/* Works on the items first..end-1. @worker is below the number of workers, and
+ * no two calls that run at once have the same. */
+typedef void (*CuvRangeFunc) (
+    gpointer data, guint first, guint end, guint worker);
+
+/* CPU only: shares @n_items out among the threads, @grain at a time. */
+void cuv_backend_parallel_for (CuvBackend *backend, guint n_items, guint grain,
+    CuvRangeFunc func, gpointer data);

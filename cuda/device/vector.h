@@ -1,0 +1,25 @@
+/* Vector code for the CPU back end, chosen at run time. */
+#pragma once
+
+#include <glib.h>
+
+/* Compiles a plain loop once for each instruction set. ThreadSanitizer cannot
+ * run the resolver, which the loader calls before the sanitizer has started. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define CUV_VECTORIZED \
+  __attribute__ (( \
+      target_clones ("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define CUV_VECTORIZED
+#endif
+
+/* For intrinsics: call a CUV_AVX2 function only if cuv_cpu_has_avx2(). */
+#ifdef __x86_64__
+#define CUV_AVX2 __attribute__ ((target ("avx2")))
+
+static inline gboolean
+cuv_cpu_has_avx2 (void)
+{
+  return __builtin_cpu_supports ("avx2");
+}
+#endif

@@ -1,0 +1,119 @@
+/* Reads the metadata of the cudavision elements. There is no library to link:
+ * the metas are GstCustomMetas, and these accessors are inline.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause */
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+#define GST_CUDA_VISION_MASK_META_NAME "GstCudaVisionMaskMeta"
+#define GST_CUDA_VISION_OBJECTS_META_NAME "GstCudaVisionObjectsMeta"
+
+/**
+ * GstCudaVisionMask:
+ * @buffer: GRAY8: 0 background, 255 foreground, 127 shadow. Mapping it on the
+ *   CPU downloads it. Take a reference to keep it longer than the frame.
+ * @foreground_ratio: the share of watched pixels that are 255
+ * @warming_up: the model is too young to trust
+ */
+typedef struct
+{
+  GstBuffer *buffer;
+  guint width, height, stride;
+  gdouble foreground_ratio;
+  gboolean warming_up;
+} GstCudaVisionMask;
+
+/**
+ * GstCudaVisionObject:
+ * @label: belongs to the meta
+ * @id: its place among the buffer's objects
+ * @parent_id: the object inside which it was found, or -1
+ * @neighbors: cascade hits merged into this box
+ * @area: foreground pixels of a motion region
+ * @track_id: the same from frame to frame for one object of one element
+ */
+typedef struct
+{
+  const gchar *label;
+  guint x, y, width, height;
+  gint id, parent_id;
+  guint neighbors, area, track_id;
+} GstCudaVisionObject;
+
+/* The fields of the meta called @name, or NULL if @buffer has none. */
+static inline GstStructure *
+gst_cuda_vision_get_fields (GstBuffer *buffer, const gchar *name)
+{
+  GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, name);
+
+  return meta ? gst_custom_meta_get_structure (meta) : NULL;
+}
+
+/* Returns FALSE if @buffer has no mask. */
+static inline gboolean
+gst_cuda_vision_get_mask (GstBuffer *buffer, GstCudaVisionMask *mask)
+{
+  const GstStructure *fields =
+      gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_MASK_META_NAME);
+
+  if (!fields ||
+      !gst_structure_has_field_typed (fields, "mask", GST_TYPE_BUFFER))
+    return FALSE;
+  mask->buffer =
+      gst_value_get_buffer (gst_structure_get_value (fields, "mask"));
+  return gst_structure_get (fields, "width", G_TYPE_UINT, &mask->width,
+      "height", G_TYPE_UINT, &mask->height, "stride", G_TYPE_UINT,
+      &mask->stride, "foreground-ratio", G_TYPE_DOUBLE, &mask->foreground_ratio,
+      "warming-up", G_TYPE_BOOLEAN, &mask->warming_up, NULL);
+}
+
+/* The size of the frame that the objects' boxes refer to. Returns FALSE if
+ * @buffer has no objects meta. */
+static inline gboolean
+gst_cuda_vision_get_objects_size (
+    GstBuffer *buffer, guint *width, guint *height)
+{
+  const GstStructure *fields =
+      gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
+
+  return fields && gst_structure_get_uint (fields, "width", width) &&
+      gst_structure_get_uint (fields, "height", height);
+}
+
+static inline guint
+gst_cuda_vision_get_n_objects (GstBuffer *buffer)
+{
+  const GstStructure *fields =
+      gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
+  const GValue *objects =
+      fields ? gst_structure_get_value (fields, "objects") : NULL;
+
+  return objects ? gst_value_array_get_size (objects) : 0;
+}
+
+/* Returns FALSE if @buffer has no object with that @id. */
+static inline gboolean
+gst_cuda_vision_get_object (
+    GstBuffer *buffer, guint id, GstCudaVisionObject *object)
+{
+  const GstStructure *fields;
+
+  if (id >= gst_cuda_vision_get_n_objects (buffer))
+    return FALSE;
+  fields =
+      gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
+  fields = gst_value_get_structure (gst_value_array_get_value (
+      gst_structure_get_value (fields, "objects"), id));
+  object->label = gst_structure_get_string (fields, "label");
+  return gst_structure_get (fields, "x", G_TYPE_UINT, &object->x, "y",
+      G_TYPE_UINT, &object->y, "width", G_TYPE_UINT, &object->width, "height",
+      G_TYPE_UINT, &object->height, "id", G_TYPE_INT, &object->id, "parent-id",
+      G_TYPE_INT, &object->parent_id, "neighbors", G_TYPE_UINT,
+      &object->neighbors, "area", G_TYPE_UINT, &object->area, "track-id",
+      G_TYPE_UINT, &object->track_id, NULL);
+}
+
+G_END_DECLS

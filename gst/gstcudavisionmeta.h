@@ -1,0 +1,21 @@
+/* Writing the metas. cudavision.h reads them. */
+#pragma once
+
+#include "cudavision.h"
+
+void gst_cuda_vision_meta_register (void);
+
+/* Replaces any earlier mask. The texts of the zones travel in the fields
+ * "zones" and "ignore-zones", for cudavisionoverlay. */
+void gst_cuda_vision_set_mask (GstBuffer *buffer, const GstCudaVisionMask *mask,
+    const gchar *zones, const gchar *ignore_zones);
+
+/* Appends to the objects meta, which it makes if need be, and adds each object
+ * as ROI and analytics metadata. The ids of @objects are ignored. */
+void gst_cuda_vision_append_objects (GstBuffer *buffer, guint width,
+    guint height, const GstCudaVisionObject *objects, guint n_objects);
+
+/* The GstCudaVisionObjects of @buffer, rescaled outwards to a frame of the
+ * given size, or NULL if it has no objects meta. */
+GArray *gst_cuda_vision_read_objects (
+    GstBuffer *buffer, guint width, guint height);
