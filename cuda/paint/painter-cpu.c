@@ -1,0 +1,76 @@
+#include <string.h>
+
+#include "paint/batch.h"
+
+static void
+measure_cells (gpointer data, guint first, guint end, guint worker)
+{
+  const CuvBatch *batch = data;
+
+  for (guint item = first; item < end; item++) {
+    const CuvShape *shape = &batch->shapes[item / CUV_PATCH_CELLS];
+    int32_t cell = (int32_t) (item % CUV_PATCH_CELLS);
+    uint64_t sum = 0;
+
+    if (!cuv_shape_has_cell (shape, cell))
+      continue;
+    for (int32_t sample = 0; sample < CUV_CELL_SAMPLES; sample++)
+      sum += cuv_shape_read_sample (shape, &batch->frame, cell, sample);
+    batch->cells[item] = cuv_mean_of_samples (sum);
+  }
+}
+
+static bool
+has_foreground (const CuvBatch *batch, CuvRect row)
+{
+  const uint8_t *first = cuv_batch_mask_at (batch, row.x, row.y);
+  const uint8_t *last = cuv_batch_mask_at (batch, row.x + row.width - 1, row.y);
+
+  return memchr (first, CUV_MASK_FOREGROUND, last - first + 1) != NULL;
+}
+
+static void
+paint_tile (const CuvBatch *batch, CuvRect tile)
+{
+  uint8_t nearby[CUV_BATCH_SHAPES];
+  int32_t n_nearby = 0;
+
+  for (int32_t i = 0; i < batch->n_shapes; i++) {
+    if (cuv_batch_shape_touches (batch, i, tile))
+      nearby[n_nearby++] = (uint8_t) i;
+  }
+  for (int32_t y = tile.y; y < tile.y + tile.height; y++) {
+    bool tinted = batch->mask.data &&
+        has_foreground (batch, (CuvRect){ tile.x, y, tile.width, 1 });
+
+    if (!tinted && n_nearby == 0)
+      continue;
+    for (int32_t x = tile.x; x < tile.x + tile.width; x++)
+      cuv_batch_paint_pixel (batch, nearby, n_nearby, x, y,
+          tinted && *cuv_batch_mask_at (batch, x, y) == CUV_MASK_FOREGROUND);
+  }
+}
+
+static void
+paint_tile_rows (gpointer data, guint first, guint end, guint worker)
+{
+  /* A copy, which the compiler knows that writing a pixel does not change. */
+  const CuvBatch batch = *(const CuvBatch *) data;
+  int32_t n_columns = CUV_DIV_UP (batch.area.width, CUV_PAINT_TILE);
+
+  for (guint row = first; row < end; row++) {
+    for (int32_t column = 0; column < n_columns; column++)
+      paint_tile (&batch, cuv_batch_tile (&batch, column, (int32_t) row));
+  }
+}
+
+void
+cuv_batch_paint_cpu (CuvBackend *backend, CuvBatch *batch, bool has_cells)
+{
+  if (has_cells)
+    cuv_backend_parallel_for (backend, batch->n_shapes * CUV_PATCH_CELLS,
+        CUV_PATCH_CELLS, measure_cells, batch);
+  cuv_backend_parallel_for (backend,
+      CUV_DIV_UP (batch->area.height, CUV_PAINT_TILE), 1, paint_tile_rows,
+      batch);
+}
