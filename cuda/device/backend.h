@@ -21,6 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvBackend, cuv_backend_free)
 gboolean cuv_backend_is_cuda (const CuvBackend *backend);
 /* Threads of the CPU back end, or multiprocessors of the GPU. */
 guint cuv_backend_get_n_workers (const CuvBackend *backend);
+/* CPU only. The number of workers can thus change between frames. */
 void cuv_backend_set_n_threads (CuvBackend *backend, guint n_threads);
 
 /* Zeroed back-end memory, aligned to 256 bytes. The error says how much
@@ -33,6 +34,17 @@ gpointer cuv_backend_alloc_shared (
     CuvBackend *backend, gsize size, const gchar *purpose, GError **error);
 /* Frees either kind, once queued work is done with it. Accepts NULL. */
 void cuv_backend_release (CuvBackend *backend, gpointer memory);
+
+/* Back-end memory that only grows. Starts zeroed; release its `memory`. */
+typedef struct
+{
+  gpointer memory;
+  gsize size;
+} CuvScratch;
+
+/* Returns at least @size bytes. Growing loses the contents. */
+gpointer cuv_backend_reserve (CuvBackend *backend, CuvScratch *scratch,
+    gsize size, const gchar *purpose, GError **error);
 
 void cuv_backend_clear (CuvBackend *backend, gpointer memory, gsize size);
 /* Copy between any two of back-end, shared and ordinary memory. Ordinary

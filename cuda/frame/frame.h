@@ -65,8 +65,9 @@ CuvFrame cuv_frame_wrap_pixels (
 
 void cuv_frame_set_colorimetry (
     CuvFrame *frame, double kr, double kb, bool full_range);
-/* Call when all the other fields are set. */
-void cuv_frame_choose_layout (CuvFrame *frame);
+/* Call when all the other fields are set. @origin is the first byte of the
+ * first pixel, which may be its alpha. */
+void cuv_frame_choose_layout (CuvFrame *frame, const uint8_t *origin);
 
 /* For the CPU back end: `width` results of cuv_frame_read_pixel() or
  * cuv_frame_read_luma(), by vector code. */

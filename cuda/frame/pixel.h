@@ -110,6 +110,17 @@ cuv_frame_owns_chroma (const CuvFrame *frame, int32_t x, int32_t y)
       (y == 0 || !((y + frame->chroma_phase_y) & frame->chroma_shift_y));
 }
 
+CUV_INLINE void
+cuv_frame_write_pixel (
+    const CuvFrame *frame, int32_t x, int32_t y, uint32_t pixel)
+{
+  cuv_frame_write_sample (frame, 0, x, y, cuv_frame_encode (frame, 0, pixel));
+  if (frame->model != CUV_COLOR_GRAY && cuv_frame_owns_chroma (frame, x, y)) {
+    cuv_frame_write_sample (frame, 1, x, y, cuv_frame_encode (frame, 1, pixel));
+    cuv_frame_write_sample (frame, 2, x, y, cuv_frame_encode (frame, 2, pixel));
+  }
+}
+
 /* What background models see. */
 CUV_INLINE uint32_t
 cuv_frame_read_pixel (const CuvFrame *frame, int32_t x, int32_t y)

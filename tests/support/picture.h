@@ -39,3 +39,6 @@ void test_draw_scene (const CuvFrame *frame, guint32 seed, guint index);
 
 /* Waits for @backend, and returns a copy of its @memory to g_free(). */
 gpointer test_download (CuvBackend *backend, gconstpointer memory, gsize size);
+
+/* Describes @bytes, which are laid out as @info says. */
+CuvFrame test_describe_bytes (const GstVideoInfo *info, guint8 *bytes);

@@ -41,6 +41,8 @@ const gchar *test_clip_path (const gchar *name); /* CUDAVISION_CLIPS */
 /* The value of the `backend` property. */
 const gchar *test_backend_name (TestBackend backend);
 CuvBackend *test_backend_new (TestBackend backend);
+/* Gives @element the CUDA context that those back ends use. Needs a GPU. */
+void test_share_cuda_context (GstElement *element);
 
 /* Defines main() for a suite of one case, which @add_tests (TCase *) fills. */
 #define TEST_MAIN(name, add_tests) \

@@ -1,0 +1,35 @@
+/* What each kind of back end implements. */
+#pragma once
+
+#include "device/backend.h"
+
+#define CUV_MEMORY_ALIGNMENT 256
+
+typedef struct
+{
+  void (*free) (CuvBackend *backend);
+  gpointer (*alloc) (CuvBackend *backend, gsize size, gboolean shared,
+      const gchar *purpose, GError **error);
+  void (*release) (CuvBackend *backend, gpointer memory);
+  void (*clear) (CuvBackend *backend, gpointer memory, gsize size);
+  void (*copy_rows) (CuvBackend *backend, gpointer to, gsize to_stride,
+      gconstpointer from, gsize from_stride, gsize row_size, gsize n_rows);
+
+  /* CUDA only. */
+  void (*launch) (CuvBackend *backend, const CuvKernel *kernel,
+      const CuvGrid *grid, gconstpointer arguments);
+  gboolean (*finish) (CuvBackend *backend, GError **error);
+} CuvBackendOps;
+
+struct CuvBackend
+{
+  const CuvBackendOps *ops;
+  guint n_workers;
+  guint max_shared_bytes;
+};
+
+static inline gsize
+cuv_mebibytes (gsize size)
+{
+  return CUV_DIV_UP (size, (gsize) 1 << 20);
+}

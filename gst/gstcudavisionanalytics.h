@@ -1,0 +1,9 @@
+/* The same results as GstAnalytics metadata, where GStreamer has it. */
+#pragma once
+
+#include "cudavision.h"
+
+void gst_cuda_vision_analytics_add_objects (
+    GstBuffer *buffer, const GstCudaVisionObject *objects, guint n_objects);
+void gst_cuda_vision_analytics_add_mask (
+    GstBuffer *buffer, const GstCudaVisionMask *mask);

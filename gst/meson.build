@@ -1,0 +1,36 @@
+element_sources = files(run_command('sh', '-c',
+  'ls *.c | grep -vE "^plugin.c|gpu|pinned"', check: true).stdout().split())
+element_deps = [algorithms_dep, gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep, json_dep]
+if have_cuda
+  element_sources += files(run_command('sh', '-c', 'ls *.c | grep -E "visiongpu|pinned" || true', check: true).stdout().split())
+  element_deps += gst_cuda_dep
+else
+  element_sources += files(run_command('sh', '-c', 'ls *.c | grep nogpu || true', check: true).stdout().split())
+endif
+
+elements_dep = declare_dependency(
+  link_with: static_library('elements', element_sources,
+    include_directories: 'cudavision', dependencies: element_deps, pic: true),
+  include_directories: include_directories('.', 'cudavision'),
+  dependencies: element_deps)
+
+plugin = shared_module('gstcudavision', 'plugin.c',
+  dependencies: elements_dep,
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0')
+plugin_dir = meson.current_build_dir()
+
+install_headers('cudavision/cudavision.h', subdir: 'gstreamer-1.0/gst/cudavision')
+import('pkgconfig').generate(
+  name: 'gstreamer-cudavision-1.0',
+  description: 'Accessors for the metadata of the cudavision elements',
+  version: meson.project_version(),
+  requires: 'gstreamer-1.0 ' + gst_version,
+  subdirs: 'gstreamer-1.0',
+  variables: {'pluginsdir': '${prefix}' / get_option('libdir') / 'gstreamer-1.0'})
+
+cudavision_dep = declare_dependency(include_directories: config_include, dependencies: gst_dep)
+
+if fs.exists('tool/meson.build')
+  subdir('tool')
+endif

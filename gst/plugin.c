@@ -1,0 +1,14 @@
+#include "config.h"
+
+#include "gstcudavisionmeta.h"
+
+static gboolean
+plugin_init (GstPlugin *plugin)
+{
+  gst_cuda_vision_meta_register ();
+  return TRUE;
+}
+
+GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision,
+    "Background subtraction and cascade detection on CUDA", plugin_init,
+    VERSION, "BSD", PACKAGE, "Unknown package origin")
