@@ -15,6 +15,7 @@
 
 #define CUV_CASCADE_MAX_FILE_SIZE (32 << 20)
 #define CUV_CASCADE_MAX_NESTING 32
+#define CUV_CASCADE_MAX_XML_ELEMENTS (1 << 21)
 #define CUV_CASCADE_MIN_WINDOW 3
 #define CUV_CASCADE_MAX_WINDOW 1024
 #define CUV_CASCADE_MAX_STAGES 1024
@@ -98,6 +99,8 @@ typedef struct
 CuvCascade *cuv_cascade_load (const gchar *profile, GError **error);
 /* Reads new XML, old XML or .nvbin, told apart by content. */
 CuvCascade *cuv_cascade_parse (gconstpointer data, gsize size, GError **error);
+/* Checks and copies @draft. Its has_tilted and stumps_only are ignored. */
+CuvCascade *cuv_cascade_new (const CuvCascade *draft, GError **error);
 
 CuvCascade *cuv_cascade_ref (CuvCascade *cascade);
 void cuv_cascade_unref (CuvCascade *cascade);
