@@ -3,27 +3,34 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+  dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+}
+
 # install_packages PACKAGE...
 # Installs the Debian packages that are missing. On other systems it lists them
 # and carries on, since their counterparts may be there.
 install_packages() {
-  local package missing=() sudo=()
+  local package missing=()
 
   if ! command -v apt-get >/dev/null; then
     echo "This needs your system's counterparts of these Debian packages: $*"
     return
   fi
   for package; do
-    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null |
-      grep -qx installed || missing+=("$package")
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
 
   echo "Installing the missing packages: ${missing[*]}"
-  ((EUID == 0)) || sudo=(sudo)
-  "${sudo[@]}" apt-get -qq update
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+  as_root apt-get -qq update
+  # Container images leave out /usr/share/doc, where the sample clips are.
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
+    -o 'Dpkg::Options::=--path-include=/usr/share/doc/opencv-doc/*' "${missing[@]}" >/dev/null
 }
 
 # install_build_packages [PACKAGE...]
@@ -34,9 +41,21 @@ install_build_packages() {
     libgstreamer-plugins-bad1.0-dev libjson-glib-dev libxml2-dev "$@"
 }
 
-# build FOLDER [MESON_OPTION...]
-# Builds the project in FOLDER, which Meson configures first if it is new.
-build() {
+# What the build and the tests need.
+install_test_packages() {
+  install_build_packages ffmpeg opencv-data opencv-doc xz-utils \
+    gstreamer1.0-{tools,libav,plugins-base,plugins-good,plugins-bad,plugins-ugly} \
+    gir1.2-gst-plugins-base-1.0 python3-{gi,numpy,opencv,pytest,pytest-xdist}
+}
+
+# configure FOLDER [MESON_OPTION...]
+# A folder that is configured already keeps its options.
+configure() {
   [ -f "$1/build.ninja" ] || meson setup "${@:2}" "$1" "$root"
+}
+
+# build FOLDER [MESON_OPTION...]
+build() {
+  configure "$@"
   ninja -C "$1"
 }
