@@ -1,0 +1,144 @@
+"""What the benchmark measures, and the targets. A case is named GROUP/WORK/SIZE."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from frames import Frames
+
+Result = dict[str, Any]
+
+OPENCV_DATA = Path(os.environ.get("CUDAVISION_OPENCV_DATA", "/usr/share/opencv4"))
+SIZES = {"1080p": (1920, 1080), "528p": (720, 528), "4K": (3840, 2160)}
+# Of the time at 1080p.
+SIZE_TARGETS = {"528p": 0.5, "4K": 4.4}
+
+MODEL_ONLY = "morphology-radius=0 min-area=0 max-regions=0 scene-change-threshold=0"
+SCAN = "scale-factor=1.2 min-neighbors=4 min-size-width=0 min-size-height=0"
+
+# Clip, frames skipped and frames pushed.
+SETTLED = ("vtest", 200, 400)
+PEOPLE = ("vtest", 0, 100)
+FACES = ("Megamind", 0, 270)
+
+
+@dataclass(frozen=True)
+class Work:
+    title: str
+    pipeline: str
+    footage: tuple[str, int, int]
+    target_ms: float | None = None
+    target_mib: int | None = None
+    cascade: Path | None = None
+
+    def frames(self, size: str) -> Frames:
+        clip, skip, count = self.footage
+        return Frames(clip, *SIZES[size], skip, count)
+
+
+def model(title: str, settings: str, ms: float | None, mib: int | None = None) -> Work:
+    return Work(title, f"cudabgfg {settings}", SETTLED, ms, mib)
+
+
+def scan(name: str, footage: tuple[str, int, int], ms: float, mib: int | None = None) -> Work:
+    path = OPENCV_DATA / "haarcascades" / f"haarcascade_{name}.xml"
+    pipeline = f'cudahaardetect profile="{path}" {SCAN}'
+    return Work(f"{name}, {footage[0]}", pipeline, footage, ms, mib, path)
+
+
+WORKS = {
+    "knn-model": model("KNN, no clean-up or regions", f"method=knn {MODEL_ONLY}", 0.060, 200),
+    "knn": model("KNN, defaults", "method=knn", 0.12),
+    "fgd": model("FGD, defaults", "method=fgd", 0.40, 1936),
+    "mog2-model": model("MOG2, no clean-up or regions", f"method=mog2 {MODEL_ONLY}", 0.070),
+    "mog2": model("MOG2, defaults", "method=mog2", None),
+    "adaptive": model("Adaptive, defaults", "method=adaptive", 0.50, 600),
+    "default-faces": scan("frontalface_default", FACES, 0.40, 64),
+    "alt-faces": scan("frontalface_alt", FACES, 0.55),
+    "default-people": scan("frontalface_default", PEOPLE, 0.60),
+    "overlay": Work(
+        "Overlay of KNN's mask and boxes", "cudabgfg ! cudavisionoverlay", SETTLED, 0.05
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """A run of the `measure` program, if the elements in `needs` work on this machine."""
+
+    name: str
+    pipeline: str
+    frames: Frames
+    needs: str
+    options: tuple[str, ...] = ()
+    target_ms: float | None = None
+    target_mib: int | None = None
+
+
+GPU = "cudaupload ! cudabgfg backend=cuda"
+
+
+def on_gpu(name: str, size: str) -> Case:
+    work = WORKS[name]
+    ms, mib = (work.target_ms, work.target_mib) if size == "1080p" else (None, None)
+    return Case(f"cuda/{name}/{size}", work.pipeline, work.frames(size), GPU, (), ms, mib)
+
+
+def from_system_memory(memory: str, target_ms: float | None) -> Case:
+    work = WORKS["knn"]
+    options = ("--memory", memory)
+    return Case(f"{memory}/knn/1080p", work.pipeline, work.frames("1080p"), GPU, options, target_ms)
+
+
+def on_cpu(group: str, name: str, pipeline: str, element: str) -> Case:
+    frames = WORKS[name].frames("1080p")
+    needs = f"videoconvert ! {element}"
+    return Case(f"{group}/{name}/1080p", pipeline, frames, needs, ("--memory", "pageable"))
+
+
+def facedetect(name: str) -> Case:
+    pipeline = f'videoconvert ! facedetect profile="{WORKS[name].cascade}" {SCAN} display=false'
+    return on_cpu("facedetect", name, pipeline, "facedetect")
+
+
+SCALED = ["knn-model", "knn", "fgd", "default-faces", "alt-faces"]
+CASCADES = [name for name, work in WORKS.items() if work.cascade]
+
+ELEMENT_CASES = [
+    *(on_gpu(name, "1080p") for name in WORKS),
+    from_system_memory("pool", 0.35),
+    from_system_memory("pageable", None),
+    *(on_gpu(name, size) for size in SIZE_TARGETS for name in SCALED),
+    *(
+        on_cpu("cpu", name, f"{work.pipeline} backend=cpu", "cudabgfg backend=cpu")
+        for name, work in WORKS.items()
+        if name not in ("mog2", "overlay")
+    ),
+    *(facedetect(name) for name in CASCADES),
+]
+
+N_STREAMS = 32
+# Of the frame rate of decoding alone.
+STREAMS_TARGET = 0.7
+DECODER = "qtdemux ! h264parse ! nvh264dec ! video/x-raw(memory:CUDAMemory)"
+STREAM_CASES = {
+    "streams/decode/1080p": DECODER,
+    "streams/analyse/1080p": f"{DECODER} ! cudabgfg ! cudahaardetect search=motion",
+}
+
+SOAK_FRAMES = Frames("Megamind", 360, 264, 0, 200_000)
+SOAK_ELEMENTS = [
+    *(f"cudabgfg method={method}" for method in ("fgd", "mog2", "adaptive")),
+    "cudabgfg method=knn zones=0,0\\ 1,0\\ 1,1\\ 0,1",
+    "cudahaardetect search=motion hold-time=0.2",
+    "cudavisionoverlay redact=blur labels=face",
+    "cudavisionjson",
+]
+SOAK = Case(
+    "soak/all/264p",
+    " ! queue max-size-buffers=1 ! ".join(SOAK_ELEMENTS),
+    SOAK_FRAMES,
+    GPU,
+    ("--soak",),
+)

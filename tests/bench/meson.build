@@ -1,0 +1,2 @@
+executable('measure', 'element.c', 'feed.c', 'main.c', 'soak.c', 'streams.c', 'usage.c',
+  dependencies: elements_dep)
