@@ -58,12 +58,15 @@ start_element (GMarkupParseContext *context, const gchar *name,
 {
   Parser *parser = data;
   CuvXml *xml;
+  gint column;
 
   if (!check_element (parser, name, error))
     return;
   xml = g_new0 (CuvXml, 1);
   xml->name = g_strdup (name);
-  g_markup_parse_context_get_position (context, &xml->line, NULL);
+  /* GMarkup has already counted a line break that follows the tag. */
+  g_markup_parse_context_get_position (context, &xml->line, &column);
+  xml->line -= column == 1;
 
   *parser->link = xml;
   parser->link = &xml->first_child;
