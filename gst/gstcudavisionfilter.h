@@ -5,8 +5,7 @@
 #include <gst/base/gstbasetransform.h>
 #include <gst/video/video.h>
 
-#include "device/backend.h"
-#include "frame/frame.h"
+#include "gstcudavisiontransfer.h"
 #include "mask/mask.h"
 
 #define GST_TYPE_CUDA_VISION_FILTER (gst_cuda_vision_filter_get_type ())
@@ -31,13 +30,6 @@ struct _GstCudaVisionFilterClass
    * when frames come from another CUDA context. */
   void (*release) (GstCudaVisionFilter *filter);
 };
-
-typedef enum
-{
-  GST_CUDA_VISION_ACCESS_LUMA, /* only what cuv_frame_read_luma() reads */
-  GST_CUDA_VISION_ACCESS_READ,
-  GST_CUDA_VISION_ACCESS_WRITE,
-} GstCudaVisionAccess;
 
 /* The rest is for use inside process, and what it returns is valid until
  * process returns. */

@@ -20,6 +20,10 @@ typedef struct
   void (*free) (gpointer model);
   /* Optional. FALSE if @settings need a new model, of another shape. */
   gboolean (*fits) (gconstpointer model, const CuvModelSettings *settings);
+  /* Optional. Stands in for free and create where something outlives a model's
+   * shape. After a failure the model can only be freed. */
+  gboolean (*reshape) (gpointer model, const CuvModelSettings *settings,
+      const CuvFrame *frame, GError **error);
   /* Forgets all frames. */
   void (*reset) (gpointer model);
 

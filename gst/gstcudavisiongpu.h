@@ -1,0 +1,40 @@
+/* All that the elements need of GstCuda. A build without CUDA has the same
+ * functions, and never a context. */
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "device/backend.h"
+
+typedef struct _GstCudaContext GstCudaContext;
+
+/* Finds the pipeline's context, or makes and announces one. @context is the
+ * field that the element's set_context fills. CUV_ERROR_NO_DEVICE means that
+ * there is no GPU at all. */
+gboolean gst_cuda_vision_gpu_open (GstElement *element, gint device_id,
+    GstCudaContext **context, GError **error);
+void gst_cuda_vision_gpu_accept_context (GstElement *element, GstContext *offer,
+    gint device_id, GstCudaContext **context);
+gboolean gst_cuda_vision_gpu_answer_query (
+    GstElement *element, GstQuery *query, GstCudaContext *context);
+
+/* A @device_id of -1 is any device. */
+gboolean gst_cuda_vision_gpu_is_on_device (
+    GstCudaContext *context, gint device_id);
+CuvBackend *gst_cuda_vision_gpu_new_backend (
+    GstCudaContext *context, GError **error);
+
+/* The context that all of @buffer's memory belongs to, or NULL. */
+GstCudaContext *gst_cuda_vision_gpu_get_buffer_context (GstBuffer *buffer);
+/* The layout of a CUDA buffer that has no video meta. */
+const GstVideoInfo *gst_cuda_vision_gpu_get_layout (GstBuffer *buffer);
+/* Maps a CUDA buffer for kernels, once its producer has finished. */
+gboolean gst_cuda_vision_gpu_map (GstVideoFrame *frame,
+    const GstVideoInfo *info, GstBuffer *buffer, GstMapFlags flags);
+
+/* An active pool of buffers with at least @size contiguous device bytes, or
+ * NULL if the GPU is full. */
+GstBufferPool *gst_cuda_vision_gpu_new_linear_pool (
+    GstCudaContext *context, gsize size);
+/* A video pool of system memory that the GPU reads at full speed. */
+GstBufferPool *gst_cuda_vision_gpu_new_pinned_pool (GstCudaContext *context);
