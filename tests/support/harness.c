@@ -14,6 +14,15 @@ set_backend (const GValue *item, gpointer name)
     gst_util_set_object_arg (element, "backend", name);
 }
 
+void
+test_set_backend (GstElement *bin, TestBackend backend)
+{
+  g_autoptr (GstIterator) elements = gst_bin_iterate_recurse (GST_BIN (bin));
+
+  gst_iterator_foreach (
+      elements, set_backend, (gpointer) test_backend_name (backend));
+}
+
 static void
 drop_bus (gpointer bus)
 {
@@ -27,7 +36,6 @@ test_harness_new (TestBackend backend, const gchar *format, ...)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstElement) bin = NULL;
-  g_autoptr (GstIterator) elements = NULL;
   g_autofree gchar *description = NULL;
   GstBus *bus = gst_bus_new ();
   GstHarness *harness;
@@ -42,9 +50,7 @@ test_harness_new (TestBackend backend, const gchar *format, ...)
     fail ("%s: %s", description, error->message);
   gst_object_ref_sink (bin);
 
-  elements = gst_bin_iterate_recurse (GST_BIN (bin));
-  gst_iterator_foreach (
-      elements, set_backend, (gpointer) test_backend_name (backend));
+  test_set_backend (bin, backend);
   if (backend == TEST_CUDA)
     test_share_cuda_context (bin);
   gst_element_set_bus (bin, bus);

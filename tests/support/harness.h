@@ -7,8 +7,10 @@
 #include "cudavision.h"
 #include "support/suite.h"
 
-/* A playing harness around a gst-launch description, with a bus. `backend` is
- * set on every element that has it. */
+/* Sets `backend` on every element in @bin that has it. */
+void test_set_backend (GstElement *bin, TestBackend backend);
+
+/* A playing harness on @backend around a gst-launch description, with a bus. */
 GstHarness *test_harness_new (TestBackend backend, const gchar *format, ...)
     G_GNUC_PRINTF (2, 3);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHarness, gst_harness_teardown)
