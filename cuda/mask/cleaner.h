@@ -3,12 +3,11 @@
 #pragma once
 
 #include "device/backend.h"
-#include "frame/frame.h"
+#include "mask/component.h"
 #include "mask/mask.h"
 #include "mask/zones.h"
 
 #define CUV_MAX_MORPHOLOGY_RADIUS 32
-#define CUV_MAX_REGIONS 4096
 
 typedef struct
 {
@@ -19,12 +18,6 @@ typedef struct
   guint shadow_value;
   CuvZones *zones, *ignore_zones; /* NULL is the same as empty */
 } CuvCleanerSettings;
-
-typedef struct
-{
-  CuvRect box;
-  uint32_t area;
-} CuvRegion;
 
 typedef struct
 {

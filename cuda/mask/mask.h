@@ -4,6 +4,7 @@
 #include "device/portable.h"
 
 #define CUV_MASK_FOREGROUND 255
+#define CUV_MAX_ZONES 32
 
 /* A byte for each pixel, with any stride and alignment. */
 typedef struct
@@ -20,6 +21,12 @@ typedef struct
   int32_t width, height;
   int32_t stride; /* words in a row: CUV_DIV_UP (width, 32) */
 } CuvBits;
+
+CUV_INLINE size_t
+cuv_bits_count_words (const CuvBits *bits)
+{
+  return (size_t) bits->height * bits->stride;
+}
 
 CUV_INLINE uint32_t *
 cuv_bits_row (const CuvBits *bits, int32_t y)

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "device/error.h"
+#include "mask/mask.h"
 
-#define CUV_MAX_ZONES 32
+#define CUV_MAX_ZONE_POINTS 1024
 
 typedef struct
 {

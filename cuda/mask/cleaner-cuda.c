@@ -1,0 +1,129 @@
+#include "mask/cleaner-backend.h"
+#include "mask/cleaner-kernels.h"
+
+static const CuvKernel label_kernel = { "cleaner", "cuv_cleaner_label" };
+static const CuvKernel filter_kernel = { "cleaner", "cuv_cleaner_filter" };
+static const CuvKernel write_kernel = { "cleaner", "cuv_cleaner_write" };
+
+typedef struct
+{
+  CuvBackend *backend;
+  CuvCleanerArguments arguments;
+  gpointer label_memory;
+  gsize max_parts;
+} CudaCleaner;
+
+static gpointer
+create (CuvBackend *backend, const CuvBits *shape, GError **error)
+{
+  CuvCleanerCounters *counters = cuv_backend_alloc (
+      backend, sizeof (CuvCleanerCounters), "the mask's counts", error);
+  CudaCleaner *cleaner;
+
+  if (counters == NULL)
+    return NULL;
+  cleaner = g_new0 (CudaCleaner, 1);
+  cleaner->backend = backend;
+  cleaner->arguments.counters = counters;
+  cleaner->arguments.tiles_across = CUV_DIV_UP (shape->stride, CUV_TILE_WORDS);
+  cleaner->arguments.tiles_down = CUV_DIV_UP (shape->height, CUV_TILE_ROWS);
+  return cleaner;
+}
+
+static void
+free_cleaner (gpointer state)
+{
+  CudaCleaner *cleaner = state;
+
+  cuv_backend_release (cleaner->backend, cleaner->label_memory);
+  cuv_backend_release (cleaner->backend, cleaner->arguments.counters);
+  g_free (cleaner);
+}
+
+/* The worst masks are a checkerboard for the background, and a dot in every
+ * square of four pixels for the foreground. */
+static gsize
+count_max_parts (const CuvCleaning *cleaning)
+{
+  gsize rows = 0;
+
+  for (guint i = 0; i < cleaning->n_layers; i++) {
+    gsize height = cleaning->clean.height;
+
+    rows = MAX (rows,
+        cleaning->layers[i] == CUV_LAYER_BACKGROUND ? height
+                                                    : CUV_DIV_UP (height, 2));
+  }
+  return rows * CUV_DIV_UP (cleaning->clean.width, 2);
+}
+
+static gboolean
+reserve_labels (CudaCleaner *cleaner, gsize n_parts, GError **error)
+{
+  CuvCleanerArguments *arguments = &cleaner->arguments;
+  CuvLabels *labels = &arguments->labels;
+  gsize n_tiles = (gsize) arguments->tiles_across * arguments->tiles_down;
+  gsize n_runs =
+      cuv_bits_count_words (&arguments->cleaning.clean) * CUV_MAX_WORD_RUNS;
+  gsize n_numbers =
+      n_tiles * (1 + CUV_TILE_SEAMS + CUV_MAX_RIM_PARTS) + n_parts;
+
+  if (n_parts <= cleaner->max_parts)
+    return TRUE;
+  cuv_backend_release (cleaner->backend, cleaner->label_memory);
+  cleaner->label_memory = cuv_backend_alloc (cleaner->backend,
+      n_numbers * sizeof (guint32) + n_parts * sizeof (CuvComponentSize) +
+          n_runs * sizeof (guint16),
+      "finding the mask's regions", error);
+  cleaner->max_parts = cleaner->label_memory ? n_parts : 0;
+  if (cleaner->label_memory == NULL)
+    return FALSE;
+
+  labels->run_parts = cleaner->label_memory;
+  labels->first_parts = (guint32 *) (labels->run_parts + n_runs);
+  labels->seams = labels->first_parts + n_tiles;
+  labels->joined = labels->seams + n_tiles * CUV_TILE_SEAMS;
+  labels->roots = labels->joined + n_tiles * CUV_MAX_RIM_PARTS;
+  labels->sizes = (CuvComponentSize *) (labels->roots + n_parts);
+  return TRUE;
+}
+
+static void
+launch (CudaCleaner *cleaner, const CuvKernel *kernel, guint extra_blocks,
+    gsize shared_words)
+{
+  const CuvCleanerArguments *arguments = &cleaner->arguments;
+  CuvGrid grid = {
+    .blocks = { arguments->tiles_across * arguments->tiles_down +
+        extra_blocks },
+    .threads = { CUV_TILE_THREADS },
+    .shared_bytes = shared_words * sizeof (guint32),
+  };
+
+  cuv_backend_launch (cleaner->backend, kernel, grid, arguments);
+}
+
+static gboolean
+run (gpointer state, const CuvCleaning *cleaning, GError **error)
+{
+  CudaCleaner *cleaner = state;
+  gint radius = cleaning->radius;
+  gint patches = 2 * CUV_PATCH_WORDS (radius) * CUV_PATCH_ROWS (radius);
+
+  cleaner->arguments.cleaning = *cleaning;
+  if (!reserve_labels (cleaner, count_max_parts (cleaning), error))
+    return FALSE;
+
+  /* The last filter is part of writing the mask. */
+  for (guint pass = 0; pass < cleaning->n_layers; pass++) {
+    if (pass > 0)
+      launch (cleaner, &filter_kernel, 0, 0);
+    cleaner->arguments.pass = pass;
+    launch (cleaner, &label_kernel, 0, MAX (patches, CUV_MAX_TILE_RUNS));
+  }
+  launch (cleaner, &write_kernel, cleaning->max_regions > 0 ? 1 : 0,
+      cleaning->n_layers == 0 ? patches : 0);
+  return TRUE;
+}
+
+const CuvCleanerBackend cuv_cleaner_cuda = { create, free_cleaner, run };

@@ -1,0 +1,22 @@
+/* Zones as planes of bits in back-end memory. A pixel is in a polygon if its
+ * centre is, by the even-odd rule. */
+#pragma once
+
+#include "device/backend.h"
+#include "mask/mask.h"
+#include "mask/zones.h"
+
+typedef struct
+{
+  CuvZones *zones, *ignored;
+  /* The watched pixels, and then each zone's. NULL without any polygon. */
+  guint32 *planes;
+  guint n_zones;
+  guint n_pixels[1 + CUV_MAX_ZONES]; /* in each plane */
+} CuvZoneMap;
+
+/* Draws the planes, shaped like @shape, unless @map already has these zones.
+ * Either list may be NULL. @map starts zeroed. */
+gboolean cuv_zone_map_update (CuvZoneMap *map, CuvBackend *backend,
+    const CuvBits *shape, CuvZones *zones, CuvZones *ignored, GError **error);
+void cuv_zone_map_clear (CuvZoneMap *map, CuvBackend *backend);
