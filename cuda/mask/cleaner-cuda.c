@@ -109,6 +109,8 @@ run (gpointer state, const CuvCleaning *cleaning, GError **error)
   CudaCleaner *cleaner = state;
   gint radius = cleaning->radius;
   gint patches = 2 * CUV_PATCH_WORDS (radius) * CUV_PATCH_ROWS (radius);
+  /* A link for each run, and half a word for its part. */
+  gint run_labels = CUV_MAX_TILE_RUNS * 3 / 2;
 
   cleaner->arguments.cleaning = *cleaning;
   if (!reserve_labels (cleaner, count_max_parts (cleaning), error))
@@ -119,7 +121,7 @@ run (gpointer state, const CuvCleaning *cleaning, GError **error)
     if (pass > 0)
       launch (cleaner, &filter_kernel, 0, 0);
     cleaner->arguments.pass = pass;
-    launch (cleaner, &label_kernel, 0, MAX (patches, CUV_MAX_TILE_RUNS));
+    launch (cleaner, &label_kernel, 0, MAX (patches, run_labels));
   }
   launch (cleaner, &write_kernel, cleaning->max_regions > 0 ? 1 : 0,
       cleaning->n_layers == 0 ? patches : 0);

@@ -3,11 +3,8 @@
 #pragma once
 
 #include "device/backend.h"
-#include "mask/component.h"
-#include "mask/mask.h"
+#include "mask/cleaning.h"
 #include "mask/zones.h"
-
-#define CUV_MAX_MORPHOLOGY_RADIUS 32
 
 typedef struct
 {

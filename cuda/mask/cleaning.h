@@ -4,6 +4,7 @@
 #include "mask/component.h"
 #include "mask/mask.h"
 
+#define CUV_MAX_MORPHOLOGY_RADIUS 32
 #define CUV_MORPHOLOGY_STEPS 4
 
 /* The pixels whose components are labelled. */

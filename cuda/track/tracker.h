@@ -5,6 +5,10 @@
 
 #include "frame/frame.h"
 
+/* Of more boxes in a frame only the largest are followed. The others get a new
+ * id each time, and are not held. */
+#define CUV_MAX_TRACKED 256
+
 typedef struct
 {
   CuvRect box;
