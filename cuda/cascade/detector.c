@@ -1,0 +1,360 @@
+#include "cascade/detector.h"
+
+#include "cascade/group.h"
+#include "cascade/pyramid.h"
+#include "cascade/scanner.h"
+
+/* find_largest scans this many windows first, then four times as many as
+ * before each time that it has found nothing. */
+#define FIRST_WINDOWS (1 << 17)
+
+G_STATIC_ASSERT (CUV_SCANNER_MAX_LEVELS >= CUV_MAX_LEVELS);
+
+/* The frame or a parent, and the end of its levels. */
+typedef struct
+{
+  gint parent;
+  guint end_level;
+} Area;
+
+struct CuvDetector
+{
+  CuvBackend *backend;
+  CuvScanner *scanner;
+  CuvScratch luma_sums, luma_squares, motion_sums;
+
+  const CuvDetectorSettings *settings;
+  CuvScan scan;
+  GArray *areas, *levels, *hits; /* of the areas that are scanned together */
+  guint room; /* for more hits in this frame */
+  GArray *detections;
+  CuvDetections result;
+};
+
+CuvDetector *
+cuv_detector_new (
+    CuvBackend *backend, const CuvCascade *cascade, GError **error)
+{
+  CuvScanner *scanner = cuv_backend_is_cuda (backend)
+      ? cuv_scanner_new_cuda (backend, cascade, error)
+      : cuv_scanner_new_cpu (backend, cascade);
+
+  if (!scanner)
+    return NULL;
+
+  CuvDetector *self = g_new0 (CuvDetector, 1);
+
+  self->backend = backend;
+  self->scanner = scanner;
+  self->areas = g_array_new (FALSE, FALSE, sizeof (Area));
+  self->levels = g_array_new (FALSE, FALSE, sizeof (CuvLevel));
+  self->hits = g_array_new (FALSE, FALSE, sizeof (CuvHit));
+  self->detections = g_array_new (FALSE, FALSE, sizeof (CuvDetection));
+  return self;
+}
+
+void
+cuv_detector_free (CuvDetector *self)
+{
+  self->scanner->free (self->scanner);
+  cuv_backend_release (self->backend, self->luma_sums.memory);
+  cuv_backend_release (self->backend, self->luma_squares.memory);
+  cuv_backend_release (self->backend, self->motion_sums.memory);
+  g_array_unref (self->areas);
+  g_array_unref (self->levels);
+  g_array_unref (self->hits);
+  g_array_unref (self->detections);
+  g_free (self);
+}
+
+static gpointer
+reserve (CuvDetector *self, CuvScratch *scratch, const CuvSums *table,
+    gsize entry_size, GError **error)
+{
+  return cuv_backend_reserve (self->backend, scratch,
+      entry_size * cuv_sums_stride (table) * (table->height + 1),
+      "an integral image", error);
+}
+
+static gboolean
+begin_frame (CuvDetector *self, const CuvFrame *frame, const CuvMask *mask,
+    GError **error)
+{
+  CuvScan *scan = &self->scan;
+  gboolean integer = self->settings->scaling == CUV_SCALING_INTEGER;
+
+  *scan = (CuvScan){ .program = self->scanner->program,
+    .frame = *frame,
+    .integer = integer,
+    .skipping = !integer && self->settings->pixel_step == 0 };
+  if (integer) {
+    CuvSums *luma = &scan->luma;
+
+    *luma = (CuvSums){ .width = frame->width, .height = frame->height };
+    luma->sums = reserve (self, &self->luma_sums, luma, 4, error);
+    if (luma->sums)
+      luma->squares = reserve (self, &self->luma_squares, luma, 8, error);
+    if (!luma->squares)
+      return FALSE;
+  }
+  if (mask) {
+    CuvSums *motion = &scan->motion;
+
+    *motion = (CuvSums){ .width = mask->width, .height = mask->height };
+    motion->sums = reserve (self, &self->motion_sums, motion, 4, error);
+    if (!motion->sums)
+      return FALSE;
+  }
+  self->scanner->begin (self->scanner, scan, mask);
+  return TRUE;
+}
+
+static CuvRect
+clip (CuvRect rect, gint width, gint height)
+{
+  gint64 right = MIN ((gint64) rect.x + rect.width, width);
+  gint64 bottom = MIN ((gint64) rect.y + rect.height, height);
+  gint left = MAX (rect.x, 0), top = MAX (rect.y, 0);
+
+  return (CuvRect){ left, top, MAX (right - left, 0), MAX (bottom - top, 0) };
+}
+
+/* Adds the hits of the levels first..end-1, in order. */
+static gboolean
+scan_levels (CuvDetector *self, guint first, guint end, GError **error)
+{
+  const CuvScan *scan = &self->scan;
+  guint before = self->hits->len;
+
+  /* With a row of tiles to spare, the first hits are all there however the
+   * back end cuts its tiles. */
+  if (!self->scanner->scan (self->scanner, scan, scan->levels[first].first_tile,
+          cuv_level_end_tile (&scan->levels[end - 1], &scan->program),
+          self->hits, before + self->room + CUV_TILE_ROW_WINDOWS + 1, error))
+    return FALSE;
+
+  guint found = self->hits->len - before;
+
+  if (found > 0)
+    cuv_hits_sort (&g_array_index (self->hits, CuvHit, before), found);
+  if (found > self->room) {
+    self->result.truncated = TRUE;
+    found = self->room;
+    g_array_set_size (self->hits, before + found);
+  }
+  self->room -= found;
+  return TRUE;
+}
+
+/* The first hit from @hit on whose level is at least @level. */
+static guint
+skip_to_level (const CuvDetector *self, guint hit, guint level)
+{
+  while (hit < self->hits->len &&
+      cuv_hit_level (g_array_index (self->hits, CuvHit, hit)) < level)
+    hit++;
+  return hit;
+}
+
+/* Reports the hits first..end-1, which are of one area. */
+static void
+report (CuvDetector *self, guint first, guint end, gint parent)
+{
+  if (first == end)
+    return;
+
+  const CuvHit *hits = &g_array_index (self->hits, CuvHit, first);
+  CuvRect area = self->scan.levels[cuv_hit_level (hits[0])].area;
+  guint kept = self->detections->len;
+
+  cuv_hits_group (hits, end - first, self->scan.levels,
+      self->settings->min_neighbors, self->detections);
+  for (guint i = kept; i < self->detections->len; i++) {
+    CuvDetection found = g_array_index (self->detections, CuvDetection, i);
+
+    found.box = clip (found.box, area.width, area.height);
+    found.box.x += area.x;
+    found.box.y += area.y;
+    found.parent = parent;
+    if (found.box.width > 0 && found.box.height > 0)
+      g_array_index (self->detections, CuvDetection, kept++) = found;
+  }
+  g_array_set_size (self->detections, kept);
+}
+
+static gint
+compare_detections (gconstpointer first, gconstpointer second)
+{
+  const CuvDetection *a = first, *b = second;
+
+  if (a->box.y != b->box.y)
+    return a->box.y - b->box.y;
+  if (a->box.x != b->box.x)
+    return a->box.x - b->box.x;
+  if (a->box.width != b->box.width)
+    return a->box.width - b->box.width;
+  if (a->box.height != b->box.height)
+    return a->box.height - b->box.height;
+  if (a->parent != b->parent)
+    return a->parent - b->parent;
+  return (gint) a->neighbors - (gint) b->neighbors;
+}
+
+static void
+keep_widest (GArray *detections, guint first)
+{
+  CuvDetection *widest = &g_array_index (detections, CuvDetection, first);
+
+  for (guint i = first + 1; i < detections->len; i++) {
+    const CuvDetection *other = &g_array_index (detections, CuvDetection, i);
+
+    if (other->box.width > widest->box.width ||
+        (other->box.width == widest->box.width &&
+            compare_detections (other, widest) < 0))
+      *widest = *other;
+  }
+  g_array_set_size (detections, first + 1);
+}
+
+/* Groups the hits from @first on, adding one level at a time, until there is
+ * an object. Those before @tried are known to give none. */
+static gboolean
+report_largest (
+    CuvDetector *self, guint first, guint tried, guint end, gint parent)
+{
+  guint before = self->detections->len;
+
+  while (tried < end) {
+    tried = skip_to_level (self, tried,
+        cuv_hit_level (g_array_index (self->hits, CuvHit, tried)) + 1);
+    report (self, first, tried, parent);
+    if (self->detections->len > before) {
+      keep_widest (self->detections, before);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static gboolean
+scan_until_found (CuvDetector *self, gint parent, GError **error)
+{
+  const CuvLevel *levels = self->scan.levels;
+  gint64 windows = 0, goal = FIRST_WINDOWS;
+
+  for (guint first = 0, end = 0; end < self->levels->len; first = end) {
+    guint tried = self->hits->len;
+
+    for (; end < self->levels->len && windows < goal; end++)
+      windows += levels[end].columns * levels[end].rows;
+    if (!scan_levels (self, first, end, error))
+      return FALSE;
+    if (report_largest (self, 0, tried, self->hits->len, parent) ||
+        self->result.truncated)
+      break;
+    goal = 4 * windows;
+  }
+  return TRUE;
+}
+
+static gboolean
+scan_areas (CuvDetector *self, GError **error)
+{
+  const Area *areas = (const Area *) self->areas->data;
+
+  self->scan.levels = (const CuvLevel *) self->levels->data;
+  self->scan.n_levels = self->levels->len;
+  g_array_set_size (self->hits, 0);
+
+  if (self->levels->len == 0)
+    return cuv_backend_finish (self->backend, error);
+  if (self->settings->find_largest && self->areas->len == 1)
+    return scan_until_found (self, areas[0].parent, error);
+  if (!scan_levels (self, 0, self->levels->len, error))
+    return FALSE;
+
+  for (guint i = 0, first = 0; i < self->areas->len; i++) {
+    guint end = skip_to_level (self, first, areas[i].end_level);
+
+    if (self->settings->find_largest)
+      report_largest (self, first, first, end, areas[i].parent);
+    else
+      report (self, first, end, areas[i].parent);
+    first = end;
+  }
+  return TRUE;
+}
+
+/* Plans as many areas from *@next on as the scanner takes at once. */
+static gboolean
+plan_areas (
+    CuvDetector *self, const CuvSearch *search, guint *next, GError **error)
+{
+  const CuvFrame *frame = &self->scan.frame;
+
+  g_array_set_size (self->areas, 0);
+  g_array_set_size (self->levels, 0);
+  for (; *next < search->n_parents &&
+       self->levels->len + CUV_MAX_LEVELS <= CUV_SCANNER_MAX_LEVELS;
+       ++*next) {
+    if (!cuv_pyramid_append (self->levels, &self->scan.program, self->settings,
+            clip (search->parents[*next], frame->width, frame->height), error))
+      return FALSE;
+
+    Area area = { search->inside_parents ? (gint) *next : -1,
+      self->levels->len };
+
+    g_array_append_val (self->areas, area);
+  }
+  return TRUE;
+}
+
+static gboolean
+check_settings (const CuvDetectorSettings *settings, GError **error)
+{
+  if (!(settings->scale_factor > 1))
+    g_set_error (error, CUV_ERROR, CUV_ERROR_SETTINGS,
+        "The scale factor must be above 1, not %g.", settings->scale_factor);
+  else if (settings->pixel_step > 2)
+    g_set_error (error, CUV_ERROR, CUV_ERROR_SETTINGS,
+        "The pixel step must be 0, 1 or 2, not %u.", settings->pixel_step);
+  else
+    return TRUE;
+  return FALSE;
+}
+
+const CuvDetections *
+cuv_detector_run (CuvDetector *self, const CuvDetectorSettings *settings,
+    const CuvFrame *frame, const CuvSearch *search, GError **error)
+{
+  CuvRect whole = { 0, 0, frame->width, frame->height };
+  CuvSearch where = search ? *search : (CuvSearch){ 0 };
+  guint next = 0;
+
+  if (where.inside_parents) {
+    where.mask = NULL;
+  } else {
+    where.parents = &whole;
+    where.n_parents = 1;
+  }
+  self->settings = settings;
+  self->room = CUV_MAX_HITS;
+  self->result.truncated = FALSE;
+  g_array_set_size (self->detections, 0);
+
+  if (!check_settings (settings, error) ||
+      !begin_frame (self, frame, where.mask, error))
+    return NULL;
+  do {
+    if (!plan_areas (self, &where, &next, error) || !scan_areas (self, error)) {
+      /* The caller is free to let go of the frame. */
+      cuv_backend_finish (self->backend, NULL);
+      return NULL;
+    }
+  } while (next < where.n_parents && !self->result.truncated);
+
+  g_array_sort (self->detections, compare_detections);
+  self->result.items = (const CuvDetection *) self->detections->data;
+  self->result.n_items = self->detections->len;
+  return &self->result;
+}

@@ -1,0 +1,269 @@
+/* The early stages of a tile.
+ *
+ * Windows that are still alive wait in 32 queues, one for each bank of shared
+ * memory that a window's origin can lie in. Lane n serves queue n, so however
+ * the windows are scattered, no two lanes ever read the same bank. */
+#pragma once
+
+#include "cascade/stages.cuh"
+
+#define TILE_WARPS (CUV_TILE_THREADS / CUV_WARP)
+/* An entry is a window's row, and this flag. */
+#define ENTRY_UNSETTLED 0x80
+
+/* Arrays of 32 columns, one for each bank. A stage reads one half of the
+ * entries and of the lengths, and fills the other. */
+struct Queues
+{
+  float *norms; /* by the window's row */
+  int32_t *votes; /* by its place in the queue */
+  uint8_t *entries;
+  int32_t *lengths;
+  int size; /* of each array, or half */
+  int pitch; /* words from one row of windows to the next */
+
+  __device__ Queues (const Tile &tile, int32_t *shared_lengths)
+      : lengths (shared_lengths), size (tile.layout->rows * CUV_WARP),
+        pitch (cuv_layout_window (tile.layout, 0, 1))
+  {
+    norms = (float *) tile.work;
+    votes = (int32_t *) (norms + size);
+    entries = (uint8_t *) (votes + size);
+  }
+
+  __device__ int32_t &length (uint32_t stage, int bank) const
+  {
+    return lengths[stage % 2 * CUV_WARP + bank];
+  }
+
+  __device__ uint8_t &entry (uint32_t stage, int place, int bank) const
+  {
+    return entries[stage % 2 * size + place * CUV_WARP + bank];
+  }
+
+  __device__ void push (uint32_t stage, int bank, uint8_t value) const
+  {
+    entry (stage, atomicAdd (&length (stage, bank), 1), bank) = value;
+  }
+};
+
+struct Queued
+{
+  uint8_t entry;
+  int column, row, offset;
+  float norm;
+};
+
+/* If it is not @there, gives a window that is harmless to read. */
+CUV_INLINE Queued
+peek (const Queues &queues, uint32_t stage, int place, int bank, bool there)
+{
+  uint8_t entry = there ? queues.entry (stage, place, bank) : 0;
+  int row = entry & ~ENTRY_UNSETTLED;
+  int column = (bank - row * queues.pitch) & (CUV_WARP - 1);
+
+  return { entry, column, row, row * queues.pitch + column,
+    queues.norms[row * CUV_WARP + bank] };
+}
+
+/* Applies the skip rule as far as the row shows it, and queues what is left. */
+CUV_INLINE void
+queue_row (const CuvScan &scan, const Tile &tile, const Queues &queues, int row,
+    const RowVerdict &verdict)
+{
+  int column = lane_index ();
+  int bank = (row * queues.pitch + column) % CUV_WARP;
+  int run = failures_before (verdict.failed, column);
+  bool unsettled = run == column ? tile.first_column > 0
+                                 : !(verdict.known >> (column - run - 1) & 1);
+
+  queues.norms[row * CUV_WARP + bank] = verdict.norm;
+  queues.votes[row * CUV_WARP + column] = 0;
+  if (verdict.passed && (!scan.skipping || unsettled || run % 2 == 0))
+    queues.push (
+        1, bank, row | (scan.skipping && unsettled ? ENTRY_UNSETTLED : 0));
+}
+
+template <typename Classifier>
+CUV_INLINE void
+fill_queues (const CuvScanJob &job, const Tile &tile, const Queues &queues)
+{
+  constexpr int kRows = Classifier::kBatch;
+
+  for (int row = warp_index () * kRows; row < tile.rows;
+       row += TILE_WARPS * kRows) {
+    RowVerdict verdicts[kRows];
+
+    run_first_stage<kRows, Classifier> (job, tile, row, true, verdicts);
+#pragma unroll
+    for (int i = 0; i < kRows; i++) {
+      if (row + i < tile.rows)
+        queue_row (job.scan, tile, queues, row + i, verdicts[i]);
+    }
+  }
+}
+
+/* Some trees of a stage, for @count places of all queues. */
+struct Share
+{
+  uint32_t stage;
+  int first_place, count;
+  int first_tree, tree_stride;
+};
+
+template <int kCount, typename Classifier>
+CUV_INLINE void
+vote_share (const CuvScanJob &job, const Tile &tile, const Queues &queues,
+    int length, const Share &share)
+{
+  if constexpr (kCount > 1) {
+    if (share.count < kCount)
+      return vote_share<kCount - 1, Classifier> (
+          job, tile, queues, length, share);
+  }
+
+  Window windows[kCount];
+  int32_t votes[kCount];
+
+#pragma unroll
+  for (int i = 0; i < kCount; i++) {
+    int place = share.first_place + i;
+    Queued queued =
+        peek (queues, share.stage, place, lane_index (), place < length);
+
+    windows[i] = window_at (tile, job.scan, queued.offset, queued.norm);
+  }
+  count_votes<kCount> (Classifier (job, tile),
+      job.scan.program.stages[share.stage], share.first_tree, share.tree_stride,
+      windows, votes);
+#pragma unroll
+  for (int i = 0; i < kCount; i++)
+    atomicAdd (
+        &queues.votes[(share.first_place + i) * CUV_WARP + lane_index ()],
+        votes[i]);
+}
+
+/* Warps form teams. The teams share out the places of the queues evenly, and
+ * the warps of a team share out the trees. */
+template <typename Classifier>
+CUV_INLINE void
+vote_queues (const CuvScanJob &job, const Tile &tile, const Queues &queues,
+    uint32_t stage, int length, int longest)
+{
+  constexpr int kBatch = Classifier::kBatch;
+  int shift = 0;
+
+  while (2 << shift <= TILE_WARPS && 2 * kBatch << shift <= longest)
+    shift++;
+
+  int team = warp_index () & ((1 << shift) - 1);
+  int end = longest * (team + 1) >> shift;
+  Share share = { stage, longest * team >> shift, 0, warp_index () >> shift,
+    TILE_WARPS >> shift };
+
+  for (; share.first_place < end; share.first_place += kBatch) {
+    share.count = end - share.first_place;
+    vote_share<kBatch, Classifier> (job, tile, queues, length, share);
+  }
+}
+
+CUV_INLINE void
+requeue (const CuvScan &scan, const Tile &tile, const Queues &queues,
+    uint32_t stage, int length, int longest)
+{
+  int bank = lane_index ();
+
+  for (int place = warp_index (); place < longest; place += TILE_WARPS) {
+    Queued queued = peek (queues, stage, place, bank, place < length);
+    int32_t &votes = queues.votes[place * CUV_WARP + bank];
+
+    if (lane_passes (scan, tile, scan.program.stages[stage], place < length,
+            queued.offset, queued.norm, votes))
+      queues.push (stage + 1, bank, queued.entry);
+    votes = 0;
+  }
+}
+
+CUV_INLINE void
+hand_over (const CuvScanJob &job, const Tile &tile, const Queued &queued)
+{
+  uint32_t index = atomicAdd (&job.counters->survivors, 1);
+
+  if (index < job.capacity)
+    job.survivors[index] = { cuv_hit_new (tile.level_index,
+                                 tile.first_column + queued.column,
+                                 tile.first_row + queued.row),
+      queued.norm, (uint32_t) queued.entry & ENTRY_UNSETTLED };
+}
+
+/* A warp takes one window through the remaining early stages. */
+template <typename Classifier>
+CUV_INLINE void
+follow_window (const CuvScanJob &job, const Tile &tile, const Queued &queued,
+    uint32_t from)
+{
+  Window window = window_at (tile, job.scan, queued.offset, queued.norm);
+
+  for (uint32_t s = from; s < job.deep_stage; s++) {
+    const CuvScanStage &stage = job.scan.program.stages[s];
+    int32_t votes;
+
+    count_votes<1> (Classifier (job, tile), stage, lane_index (), CUV_WARP,
+        &window, &votes);
+    if (!warp_passes (job.scan, tile, stage, window, warp_sum (votes)))
+      return;
+  }
+  if (lane_index () == 0)
+    hand_over (job, tile, queued);
+}
+
+template <typename Classifier>
+CUV_INLINE void
+follow_windows (const CuvScanJob &job, const Tile &tile, const Queues &queues,
+    uint32_t stage, int length, int longest)
+{
+  int before = 0;
+
+  for (int place = 0; place < longest; place++) {
+    uint32_t banks = __ballot_sync (ALL_LANES, place < length);
+    int number = before + __popc (banks & ((1U << lane_index ()) - 1));
+    uint32_t mine = __ballot_sync (
+        ALL_LANES, place < length && number % TILE_WARPS == warp_index ());
+
+    for (; mine; mine &= mine - 1)
+      follow_window<Classifier> (job, tile,
+          peek (queues, stage, place, __ffs (mine) - 1, true), stage);
+    before += __popc (banks);
+  }
+}
+
+/* Takes a built tile up to the deep stages. The 64 @lengths start as 0. */
+template <typename Classifier>
+CUV_INLINE void
+run_early_stages (const CuvScanJob &job, const Tile &tile, int32_t *lengths)
+{
+  Queues queues (tile, lengths);
+
+  fill_queues<Classifier> (job, tile, queues);
+  for (uint32_t stage = 1;; stage++) {
+    __syncthreads ();
+
+    int length = queues.length (stage, lane_index ());
+    int longest = warp_max (length);
+
+    if (stage == job.deep_stage) {
+      for (int place = warp_index (); place < length; place += TILE_WARPS)
+        hand_over (job, tile, peek (queues, stage, place, lane_index (), true));
+      return;
+    }
+    if (warp_sum (length) <= longest * (int) job.sparse_lanes)
+      return follow_windows<Classifier> (
+          job, tile, queues, stage, length, longest);
+
+    if (warp_index () == 0)
+      queues.length (stage + 1, lane_index ()) = 0;
+    vote_queues<Classifier> (job, tile, queues, stage, length, longest);
+    __syncthreads ();
+    requeue (job.scan, tile, queues, stage, length, longest);
+  }
+}

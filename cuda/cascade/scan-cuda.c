@@ -1,0 +1,284 @@
+#include "cascade/program-cuda.h"
+#include "cascade/scanner.h"
+#include "cascade/tile.h"
+
+#define STEP_1_ROWS 32
+#define STEP_2_ROWS 32
+/* Tiles give up rows to fit into shared memory, down to this many. */
+#define FEWEST_ROWS 4
+/* The stages that begin within this many trees are early. */
+#define EARLY_TREES 300
+#define SPARSE_LANES 6
+#define DEEP_BLOCKS_PER_SM 8
+
+#define CAPACITY (1 << 18)
+#define STATIC_SHARED_BYTES 1024
+#define MAX_SPILL_BYTES (64 << 20)
+
+typedef struct
+{
+  CuvKernel tiles, deep;
+} Kernels;
+
+static const Kernels stump_kernels = { { "scan", "cuv_scan_tiles_stumps" },
+  { "scan", "cuv_scan_deep_stumps" } };
+static const Kernels tree_kernels = { { "scan", "cuv_scan_tiles_trees" },
+  { "scan", "cuv_scan_deep_trees" } };
+static const Kernels spilled_kernels = { { "scan", "cuv_scan_tiles_spilled" },
+  { "scan", "cuv_scan_deep_spilled" } };
+static const CuvKernel sum_columns = { "sums", "cuv_sums_columns" };
+static const CuvKernel sum_rows = { "sums", "cuv_sums_rows" };
+
+typedef struct
+{
+  CuvSurvivor survivors[CAPACITY];
+  CuvLevel levels[CUV_SCANNER_MAX_LEVELS];
+  CuvScanCounters counters;
+} DeviceState;
+
+typedef struct
+{
+  CuvScanReport report;
+  CuvHit hits[CAPACITY];
+} HostState;
+
+typedef struct
+{
+  CuvScanner parent;
+  CuvBackend *backend;
+  const Kernels *kernels;
+  CuvScanJob job;
+  guint spill_blocks;
+  gpointer tables;
+  DeviceState *device;
+  HostState *host;
+  GArray *uploaded_levels;
+} CudaScanner;
+
+/* A block's memory for @rows of windows. */
+static CuvTileMemory
+plan_memory (const CuvProgram *program, const CuvTileLayout *layout, gint rows)
+{
+  guint height = cuv_layout_height (program, layout, rows);
+  guint width = (CUV_WARP - 1) * layout->step + program->width;
+  /* An odd number of words, two of which are only read ahead. */
+  guint pixel_stride = 4 * ((CUV_DIV_UP (width, 4) + 2) | 1);
+  CuvTileMemory memory = { .pixel_stride = pixel_stride };
+
+  memory.squares = 4 * layout->stride * height;
+  memory.work =
+      memory.squares + 4 * MAX ((CUV_WARP + 1) * height, width + height);
+  memory.size = memory.work +
+      MAX (pixel_stride * height, (guint) rows * CUV_WARP * CUV_QUEUE_BYTES);
+  return memory;
+}
+
+/* Lays out the blocks' memory in @job, and returns its size. */
+static guint
+plan_job_memory (CuvScanJob *job, gboolean deep)
+{
+  const CuvProgram *program = &job->scan.program;
+
+  for (gint i = 0; i < 2; i++)
+    job->memory[i] = plan_memory (
+        program, &program->layouts[i], deep ? 1 : program->layouts[i].rows);
+  return MAX (job->memory[0].size, job->memory[1].size);
+}
+
+/* FALSE if the window is too large for shared memory. */
+static gboolean
+choose_layouts (
+    CuvBackend *backend, const CuvCascade *cascade, CuvTileLayout layouts[2])
+{
+  CuvProgram shape = { .width = cascade->width, .height = cascade->height };
+  guint limit =
+      cuv_backend_get_max_shared_bytes (backend) - STATIC_SHARED_BYTES;
+  gint rows[2] = { STEP_1_ROWS, STEP_2_ROWS };
+
+  layouts[0] = cuv_tile_layout_new (cascade, 1, CUV_WARP, rows[0]);
+  layouts[1] = cuv_tile_layout_new (cascade, 2, CUV_WARP, rows[1]);
+  if (plan_memory (&shape, &layouts[1], FEWEST_ROWS).size > limit)
+    return FALSE;
+  for (gint i = 0; i < 2; i++) {
+    while (plan_memory (&shape, &layouts[i], layouts[i].rows).size > limit)
+      layouts[i].rows--;
+  }
+  return TRUE;
+}
+
+static void
+integrate (CuvBackend *backend, CuvSumsJob job)
+{
+  guint planes = job.table.squares ? 2 : 1;
+
+  cuv_backend_launch (backend, &sum_columns,
+      (CuvGrid){
+          { CUV_DIV_UP (cuv_sums_stride (&job.table), CUV_SUMS_STRIP), planes },
+          { CUV_SUMS_STRIP, CUV_SUMS_BANDS }, 0 },
+      &job);
+  cuv_backend_launch (backend, &sum_rows,
+      (CuvGrid){ { CUV_DIV_UP (job.table.height, CUV_SUMS_ROWS), planes },
+          { CUV_SUMS_ROWS * CUV_WARP }, 0 },
+      &job);
+}
+
+static void
+begin_frame (CuvScanner *scanner, const CuvScan *scan, const CuvMask *mask)
+{
+  CudaScanner *self = (CudaScanner *) scanner;
+
+  if (scan->integer)
+    integrate (self->backend,
+        (CuvSumsJob){ .table = scan->luma, .frame = scan->frame });
+  if (mask)
+    integrate (
+        self->backend, (CuvSumsJob){ .table = scan->motion, .mask = *mask });
+}
+
+static void
+upload_levels (CudaScanner *self, const CuvScan *scan)
+{
+  GArray *uploaded = self->uploaded_levels;
+  gsize size = scan->n_levels * sizeof (CuvLevel);
+
+  if (uploaded->len == (guint) scan->n_levels &&
+      memcmp (uploaded->data, scan->levels, size) == 0)
+    return;
+  g_array_set_size (uploaded, 0);
+  g_array_append_vals (uploaded, scan->levels, scan->n_levels);
+  cuv_backend_copy (self->backend, self->device->levels, scan->levels, size);
+}
+
+static void
+launch (CudaScanner *self, gboolean deep, guint blocks)
+{
+  CuvGrid grid = { { blocks }, { deep ? CUV_DEEP_THREADS : CUV_TILE_THREADS },
+    plan_job_memory (&self->job, deep) };
+
+  if (self->job.spill) {
+    grid.blocks[0] = MIN (blocks, self->spill_blocks);
+    grid.shared_bytes = 0;
+  }
+  cuv_backend_launch (self->backend,
+      deep ? &self->kernels->deep : &self->kernels->tiles, grid, &self->job);
+}
+
+/* Tries all tiles at once. When their survivors do not fit, it goes on with
+ * batches that are small enough. */
+static gboolean
+scan_range (CuvScanner *scanner, const CuvScan *scan, gint first_tile,
+    gint end_tile, GArray *hits, guint enough, GError **error)
+{
+  CudaScanner *self = (CudaScanner *) scanner;
+  const CuvScanReport *report = &self->host->report;
+  CuvScanJob *job = &self->job;
+  gint batch = end_tile - first_tile;
+
+  upload_levels (self, scan);
+  job->scan = *scan;
+  job->scan.levels = self->device->levels;
+  while (first_tile < end_tile && hits->len < enough) {
+    batch = MIN (batch, end_tile - first_tile);
+    job->first_tile = first_tile;
+    job->end_tile = first_tile + batch;
+    launch (self, FALSE, batch);
+    launch (self, TRUE,
+        DEEP_BLOCKS_PER_SM * cuv_backend_get_n_workers (self->backend));
+    if (!cuv_backend_finish (self->backend, error))
+      return FALSE;
+
+    if (report->n_survivors > CAPACITY) {
+      batch = MAX (1, (gint64) batch * (CAPACITY / 2) / report->n_survivors);
+    } else {
+      g_array_append_vals (hits, self->host->hits, report->n_hits);
+      first_tile += batch;
+    }
+  }
+  return TRUE;
+}
+
+static void
+scanner_free (CuvScanner *scanner)
+{
+  CudaScanner *self = (CudaScanner *) scanner;
+
+  cuv_backend_release (self->backend, self->tables);
+  cuv_backend_release (self->backend, self->device);
+  cuv_backend_release (self->backend, self->host);
+  cuv_backend_release (self->backend, self->job.spill);
+  g_array_unref (self->uploaded_levels);
+  g_free (self);
+}
+
+static gboolean
+allocate_queues (CudaScanner *self, GError **error)
+{
+  self->device = cuv_backend_alloc (
+      self->backend, sizeof (DeviceState), "the cascade's queue", error);
+  if (!self->device)
+    return FALSE;
+  self->host = cuv_backend_alloc_shared (
+      self->backend, sizeof (HostState), "the cascade's hits", error);
+  if (!self->host)
+    return FALSE;
+
+  self->job.capacity = CAPACITY;
+  self->job.survivors = self->device->survivors;
+  self->job.counters = &self->device->counters;
+  self->job.report = &self->host->report;
+  self->job.hits = self->host->hits;
+  return TRUE;
+}
+
+static gboolean
+allocate_spill (CudaScanner *self, GError **error)
+{
+  CuvScanJob *job = &self->job;
+
+  job->scan.program = self->parent.program;
+  job->spill_stride = CUV_ROUND_UP (plan_job_memory (job, FALSE), 256);
+  self->spill_blocks = MIN (MAX_SPILL_BYTES / job->spill_stride,
+      2 * cuv_backend_get_n_workers (self->backend));
+  job->spill = cuv_backend_alloc (self->backend,
+      (gsize) self->spill_blocks * job->spill_stride,
+      "the cascade's large window", error);
+  return job->spill != NULL;
+}
+
+static guint
+count_early_stages (const CuvCascade *cascade)
+{
+  guint count = 1;
+
+  while (count < cascade->n_stages &&
+      cascade->stages[count].first_tree < EARLY_TREES)
+    count++;
+  return count;
+}
+
+CuvScanner *
+cuv_scanner_new_cuda (
+    CuvBackend *backend, const CuvCascade *cascade, GError **error)
+{
+  CudaScanner *self = g_new0 (CudaScanner, 1);
+  CuvTileLayout layouts[2];
+  gboolean spilled = !choose_layouts (backend, cascade, layouts);
+  gboolean stumps = !spilled && cuv_program_fits_stumps (cascade, layouts);
+
+  self->parent = (CuvScanner){ begin_frame, scan_range, scanner_free, { 0 } };
+  self->backend = backend;
+  self->kernels = spilled ? &spilled_kernels
+      : stumps            ? &stump_kernels
+                          : &tree_kernels;
+  self->uploaded_levels = g_array_new (FALSE, FALSE, sizeof (CuvLevel));
+  self->job.deep_stage = count_early_stages (cascade);
+  self->job.sparse_lanes = SPARSE_LANES;
+  self->tables = cuv_program_upload (backend, cascade, layouts,
+      &self->parent.program, stumps ? self->job.stumps : NULL, error);
+  if (!self->tables || !allocate_queues (self, error) ||
+      (spilled && !allocate_spill (self, error))) {
+    scanner_free (&self->parent);
+    return NULL;
+  }
+  return &self->parent;
+}

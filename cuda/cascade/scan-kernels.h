@@ -1,0 +1,101 @@
+/* The arguments of the kernels in scan.cu and sums.cu. */
+#pragma once
+
+#include "cascade/scan.h"
+#include "mask/mask.h"
+
+/* A tile is a warp wide. */
+#define CUV_WARP 32
+#define CUV_MAX_TILE_ROWS 64
+#define CUV_TILE_THREADS 256
+#define CUV_DEEP_THREADS 128
+
+/* A stump of up to three rectangles, in three loads. Corners are byte offsets.
+ * The last load is needed only if bit 0 of the first corner is set. */
+typedef struct __attribute__ ((aligned (16)))
+{
+  uint32_t corners[4]; /* two in each word, for two rectangles */
+} CuvStumpCorners;
+
+typedef struct __attribute__ ((aligned (16)))
+{
+  float weights[2], threshold;
+  int32_t vote; /* of the left leaf */
+} CuvStumpTerms;
+
+typedef struct __attribute__ ((aligned (16)))
+{
+  uint32_t corners[2];
+  float weight;
+} CuvStumpThird;
+
+typedef struct
+{
+  const CuvStumpCorners *corners;
+  const CuvStumpTerms *terms;
+  const CuvStumpThird *thirds;
+} CuvStumps;
+
+/* Byte offsets into a block's memory, which starts with the integral. */
+typedef struct
+{
+  uint32_t squares; /* holds the taps before that */
+  uint32_t work; /* the resized pixels, and later the queues */
+  uint32_t pixel_stride;
+  uint32_t size;
+} CuvTileMemory;
+
+/* Bytes of queues for each window: a norm, votes, and two entries. */
+#define CUV_QUEUE_BYTES 10
+
+/* A window that has passed the stages before CuvScanJob.deep_stage. */
+typedef struct __attribute__ ((aligned (16)))
+{
+  CuvHit hit;
+  float norm;
+  uint32_t unsettled; /* the skip rule may still remove it */
+} CuvSurvivor;
+
+/* All zero between scans. */
+typedef struct
+{
+  uint32_t survivors, taken, hits, finished_blocks;
+} CuvScanCounters;
+
+/* In host memory. With more survivors than fit, there are no hits. */
+typedef struct
+{
+  uint32_t n_survivors, n_hits;
+} CuvScanReport;
+
+typedef struct
+{
+  CuvScan scan;
+  CuvStumps stumps[2]; /* indexed like the layouts */
+  CuvTileMemory memory[2];
+  uint8_t *spill; /* the blocks' memory, where shared memory is too small */
+  uint32_t spill_stride;
+  int32_t first_tile, end_tile;
+  uint32_t deep_stage;
+  /* A tile gives each window a warp once its banks' queues are so uneven that
+   * they hold no more than this many windows for each of the longest's. */
+  uint32_t sparse_lanes;
+  uint32_t capacity; /* of survivors and of hits */
+  CuvSurvivor *survivors;
+  CuvScanCounters *counters;
+  CuvScanReport *report;
+  CuvHit *hits;
+} CuvScanJob;
+
+#define CUV_SUMS_STRIP 16 /* columns for a block */
+#define CUV_SUMS_BANDS 64 /* threads for a column */
+#define CUV_SUMS_ROWS 4 /* rows for a block, a warp each */
+
+/* Integrates the luma and its squares if the table has squares, and else counts
+ * the mask's foreground. */
+typedef struct
+{
+  CuvSums table;
+  CuvFrame frame;
+  CuvMask mask;
+} CuvSumsJob;

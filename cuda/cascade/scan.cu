@@ -1,0 +1,207 @@
+/* A scan is two launches. In the first, each block takes a tile of any level
+ * through the early stages. In the second, each block takes single survivors
+ * through the deep ones, which are long and would hold up their tiles. */
+#include "cascade/early.cuh"
+
+#define DEEP_WARPS (CUV_DEEP_THREADS / CUV_WARP)
+
+template <bool kSpilled>
+CUV_INLINE uint8_t *
+block_memory (const CuvScanJob &job)
+{
+  extern __shared__ uint4 shared_memory[];
+
+  return kSpilled ? job.spill + (size_t) blockIdx.x * job.spill_stride
+                  : (uint8_t *) shared_memory;
+}
+
+/* Also a barrier. */
+CUV_INLINE int
+find_level (const CuvScan &scan, int tile)
+{
+  int count = 0;
+
+  for (int first = 0; first < scan.n_levels; first += CUV_TILE_THREADS) {
+    int level = first + threadIdx.x;
+
+    count += __syncthreads_count (
+        level < scan.n_levels && scan.levels[level].first_tile <= tile);
+  }
+  return count - 1;
+}
+
+/* The last tiles go first: small levels have few flat windows, and are slow. */
+template <typename Classifier, bool kSpilled>
+CUV_INLINE void
+scan_tiles (const CuvScanJob &job)
+{
+  __shared__ int32_t lengths[2 * CUV_WARP];
+
+  for (int number = job.end_tile - 1 - blockIdx.x; number >= job.first_tile;
+       number -= gridDim.x) {
+    Tile tile;
+
+    cuv_tile_place_by_number (
+        &tile, &job.scan, find_level (job.scan, number), number);
+    if (cuv_tile_moves (&tile, &job.scan, 0, 0, tile.columns, tile.rows)) {
+      if (threadIdx.x < 2 * CUV_WARP)
+        lengths[threadIdx.x] = 0;
+      give_memory (tile, job, block_memory<kSpilled> (job));
+      build_tile<CUV_TILE_THREADS> (tile, job.scan, true);
+      run_early_stages<Classifier> (job, tile, lengths);
+    }
+    if (!kSpilled)
+      break;
+  }
+}
+
+/* Builds @count windows of @hit's row, from @column on. */
+template <bool kSpilled>
+CUV_INLINE Tile
+build_windows (
+    const CuvScanJob &job, CuvHit hit, int column, int count, bool with_norms)
+{
+  Tile tile;
+
+  cuv_tile_place (&tile, &job.scan, cuv_hit_level (hit), column,
+      cuv_hit_row (hit), count, 1);
+  give_memory (tile, job, block_memory<kSpilled> (job));
+  build_tile<CUV_DEEP_THREADS> (tile, job.scan, with_norms);
+  return tile;
+}
+
+template <typename Classifier, bool kSpilled>
+CUV_INLINE bool
+passes_deep_stages (const CuvScanJob &job, const CuvSurvivor &survivor)
+{
+  __shared__ int32_t warp_votes[2][DEEP_WARPS];
+  const CuvProgram &program = job.scan.program;
+
+  if (job.deep_stage == program.n_stages)
+    return true;
+
+  Tile tile = build_windows<kSpilled> (
+      job, survivor.hit, cuv_hit_column (survivor.hit), 1, false);
+  Window window = window_at (tile, job.scan, 0, survivor.norm);
+
+  for (uint32_t s = job.deep_stage; s < program.n_stages; s++) {
+    CuvScanStage stage = program.stages[s];
+    int32_t votes;
+
+    count_votes<1> (Classifier (job, tile), stage, threadIdx.x,
+        CUV_DEEP_THREADS, &window, &votes);
+    votes = warp_sum (votes);
+    if (lane_index () == 0)
+      warp_votes[s % 2][warp_index ()] = votes;
+    __syncthreads ();
+
+    votes = 0;
+    for (int warp = 0; warp < DEEP_WARPS; warp++)
+      votes += warp_votes[s % 2][warp];
+    if (!warp_passes (job.scan, tile, program.stages[s], window, votes))
+      return false;
+  }
+  return true;
+}
+
+/* Walks left from @hit, for as long as windows fail the first stage. */
+template <typename Classifier, bool kSpilled>
+CUV_INLINE bool
+is_skipped (const CuvScanJob &job, CuvHit hit)
+{
+  int end = cuv_hit_column (hit);
+
+  for (int run = CUV_WARP; end > 0 && run == CUV_WARP; end -= run) {
+    int count = cuv_min (end, CUV_WARP);
+    RowVerdict verdict;
+
+    __syncthreads ();
+    run_first_stage<1, Classifier> (job,
+        build_windows<kSpilled> (job, hit, end - count, count, true), 0, false,
+        &verdict);
+    run = failures_before (verdict.failed, count);
+  }
+  return (cuv_hit_column (hit) - end) % 2;
+}
+
+/* The last block to finish tells the host, and resets the counters. */
+CUV_INLINE void
+finish_block (const CuvScanJob &job, uint32_t n_survivors)
+{
+  __threadfence ();
+  if (atomicAdd (&job.counters->finished_blocks, 1) == gridDim.x - 1) {
+    *job.report = { n_survivors, atomicAdd (&job.counters->hits, 0) };
+    *job.counters = {};
+  }
+}
+
+template <typename Classifier, bool kSpilled>
+CUV_INLINE void
+scan_survivors (const CuvScanJob &job)
+{
+  __shared__ uint32_t next;
+  uint32_t n_survivors = job.counters->survivors;
+  uint32_t end = n_survivors <= job.capacity ? n_survivors : 0;
+
+  for (uint32_t index = blockIdx.x; index < end; index = next) {
+    CuvSurvivor survivor = job.survivors[index];
+    uint32_t taken = threadIdx.x == 0 ? atomicAdd (&job.counters->taken, 1) : 0;
+    bool found = passes_deep_stages<Classifier, kSpilled> (job, survivor) &&
+        !(survivor.unsettled &&
+            is_skipped<Classifier, kSpilled> (job, survivor.hit));
+
+    __syncthreads ();
+    if (threadIdx.x == 0) {
+      next = gridDim.x + taken;
+      if (found)
+        job.hits[atomicAdd (&job.counters->hits, 1)] = survivor.hit;
+    }
+    __syncthreads ();
+  }
+  /* No thread may still have to read the counters when they are reset. */
+  __syncthreads ();
+  if (threadIdx.x == 0)
+    finish_block (job, n_survivors);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CUV_TILE_THREADS, 4)
+    cuv_scan_tiles_stumps (const __grid_constant__ CuvScanJob job)
+{
+  scan_tiles<HaarStumps, false> (job);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CUV_TILE_THREADS, 4)
+    cuv_scan_tiles_trees (const __grid_constant__ CuvScanJob job)
+{
+  scan_tiles<AnyTrees, false> (job);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CUV_TILE_THREADS, 2)
+    cuv_scan_tiles_spilled (const __grid_constant__ CuvScanJob job)
+{
+  scan_tiles<AnyTrees, true> (job);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CUV_DEEP_THREADS, 8)
+    cuv_scan_deep_stumps (const __grid_constant__ CuvScanJob job)
+{
+  scan_survivors<HaarStumps, false> (job);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CUV_DEEP_THREADS, 8)
+    cuv_scan_deep_trees (const __grid_constant__ CuvScanJob job)
+{
+  scan_survivors<AnyTrees, false> (job);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CUV_DEEP_THREADS, 4)
+    cuv_scan_deep_spilled (const __grid_constant__ CuvScanJob job)
+{
+  scan_survivors<AnyTrees, true> (job);
+}

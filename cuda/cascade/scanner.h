@@ -1,0 +1,30 @@
+/* What the detector asks of a back end: the raw hits of a range of tiles. */
+#pragma once
+
+#include "cascade/program.h"
+#include "device/backend.h"
+#include "mask/mask.h"
+
+#define CUV_SCANNER_MAX_LEVELS 4096
+/* No row of tiles has more windows. */
+#define CUV_TILE_ROW_WINDOWS (CUV_MAX_FRAME_SIDE * 128)
+
+typedef struct CuvScanner CuvScanner;
+
+struct CuvScanner
+{
+  /* Starts a frame: fills the integrals that @scan has memory for. */
+  void (*begin) (CuvScanner *scanner, const CuvScan *scan, const CuvMask *mask);
+  /* Appends CuvHits in any order. The levels are in ordinary memory. May leave
+   * out the last tiles once there are @enough hits. */
+  gboolean (*scan) (CuvScanner *scanner, const CuvScan *scan, gint first_tile,
+      gint end_tile, GArray *hits, guint enough, GError **error);
+  void (*free) (CuvScanner *scanner);
+
+  CuvProgram program; /* its tables are in back-end memory */
+};
+
+CuvScanner *cuv_scanner_new_cpu (
+    CuvBackend *backend, const CuvCascade *cascade);
+CuvScanner *cuv_scanner_new_cuda (
+    CuvBackend *backend, const CuvCascade *cascade, GError **error);

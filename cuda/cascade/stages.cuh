@@ -1,0 +1,233 @@
+/* Stages on the GPU. Votes are integers, so a stage's trees may be shared out
+ * among threads in any way. */
+#pragma once
+
+#include "cascade/classifier.h"
+#include "cascade/tile.cuh"
+
+struct Window
+{
+  const uint32_t *integral;
+  CuvGains gains;
+};
+
+CUV_INLINE Window
+window_at (const Tile &tile, const CuvScan &scan, int offset, float norm)
+{
+  return { tile.integral + offset, cuv_gains_new (&scan, norm) };
+}
+
+/* The two classifiers have one method, which adds a tree's vote for each of
+ * kCount windows. Several windows share the cost of loading the tree. */
+struct AnyTrees
+{
+  static constexpr int kBatch = 1;
+  const CuvProgram &program;
+  const CuvTileLayout *layout;
+
+  __device__ AnyTrees (const CuvScanJob &job, const Tile &tile)
+      : program (job.scan.program), layout (tile.layout)
+  {
+  }
+
+  template <int kCount>
+  __device__ __forceinline__ void vote (
+      uint32_t tree, const Window *windows, int32_t *votes) const
+  {
+#pragma unroll
+    for (int i = 0; i < kCount; i++)
+      votes[i] += cuv_tree_walk (
+          &program, layout, tree, windows[i].integral, windows[i].gains)
+                      .vote;
+  }
+};
+
+struct HaarStumps
+{
+  static constexpr int kBatch = 4;
+  CuvStumps table;
+
+  __device__ HaarStumps (const CuvScanJob &job, const Tile &tile)
+      : table (job.stumps[tile.layout->step - 1])
+  {
+  }
+
+  CUV_INLINE float rect_sum (
+      const Window &window, uint32_t upper, uint32_t lower)
+  {
+    auto at = [&] (uint32_t offset) {
+      return *(const uint32_t *) ((const uint8_t *) window.integral + offset);
+    };
+
+    return (float) (int32_t) (at (upper & 0xfffc) - at (upper >> 16) -
+        at (lower & 0xffff) + at (lower >> 16));
+  }
+
+  template <typename Record> CUV_INLINE Record load (const Record *from)
+  {
+    uint4 words = __ldg ((const uint4 *) from);
+    Record record;
+
+    memcpy (&record, &words, sizeof record);
+    return record;
+  }
+
+  template <int kCount>
+  __device__ __forceinline__ void vote (
+      uint32_t tree, const Window *windows, int32_t *votes) const
+  {
+    CuvStumpCorners first = load (table.corners + tree);
+    CuvStumpTerms terms = load (table.terms + tree);
+    float values[kCount];
+
+#pragma unroll
+    for (int i = 0; i < kCount; i++)
+      values[i] = terms.weights[0] *
+              rect_sum (windows[i], first.corners[0], first.corners[1]) +
+          terms.weights[1] *
+              rect_sum (windows[i], first.corners[2], first.corners[3]);
+    if (first.corners[0] & 1) {
+      CuvStumpThird third = load (table.thirds + tree);
+
+#pragma unroll
+      for (int i = 0; i < kCount; i++)
+        values[i] += third.weight *
+            rect_sum (windows[i], third.corners[0], third.corners[1]);
+    }
+#pragma unroll
+    for (int i = 0; i < kCount; i++) {
+      if (cuv_haar_goes_left (values[i], terms.threshold, windows[i].gains))
+        votes[i] += terms.vote;
+    }
+  }
+};
+
+/* The votes of every @stride-th tree of @stage, from its @first on. */
+template <int kCount, typename Classifier>
+CUV_INLINE void
+count_votes (const Classifier &classifier, const CuvScanStage &stage, int first,
+    int stride, const Window *windows, int32_t *votes)
+{
+  uint32_t end = stage.end_tree;
+
+#pragma unroll
+  for (int i = 0; i < kCount; i++)
+    votes[i] = 0;
+#pragma unroll 1
+  for (uint32_t tree = stage.first_tree + first; tree < end; tree += stride)
+    classifier.template vote<kCount> (tree, windows, votes);
+}
+
+/* A warp finds the leaves of one window, and adds them in the file's order. */
+static __device__ __noinline__ bool
+passes_exactly (const CuvScan &scan, const CuvTileLayout *layout,
+    const CuvScanStage &stage, Window window)
+{
+  double sum = 0;
+
+  for (uint32_t first = stage.first_tree; first < stage.end_tree;
+       first += CUV_WARP) {
+    int count = cuv_min (stage.end_tree - first, CUV_WARP);
+    float leaf = 0;
+
+    if (lane_index () < count)
+      leaf = cuv_tree_walk (&scan.program, layout, first + lane_index (),
+          window.integral, window.gains)
+                 .value;
+    for (int lane = 0; lane < count; lane++)
+      sum = cuv_stage_add (&scan, sum, __shfl_sync (ALL_LANES, leaf, lane));
+  }
+  return !(sum < stage.bounds[scan.integer].threshold);
+}
+
+/* For a warp whose lanes all have the same window and votes. */
+CUV_INLINE bool
+warp_passes (const CuvScan &scan, const Tile &tile, const CuvScanStage &stage,
+    const Window &window, int32_t votes)
+{
+  const CuvStageBounds &bounds = stage.bounds[scan.integer];
+
+  return votes >= bounds.fail_below &&
+      (votes >= bounds.pass_from ||
+          passes_exactly (scan, tile.layout, stage, window));
+}
+
+/* For a warp with a window in each lane that is @alive. */
+CUV_INLINE bool
+lane_passes (const CuvScan &scan, const Tile &tile, const CuvScanStage &stage,
+    bool alive, int offset, float norm, int32_t votes)
+{
+  const CuvStageBounds &bounds = stage.bounds[scan.integer];
+  bool passes = alive && votes >= bounds.fail_below;
+
+  for (uint32_t close =
+           __ballot_sync (ALL_LANES, passes && votes < bounds.pass_from);
+       close; close &= close - 1) {
+    int lane = __ffs (close) - 1;
+    bool verdict = passes_exactly (scan, tile.layout, stage,
+        window_at (tile, scan, __shfl_sync (ALL_LANES, offset, lane),
+            __shfl_sync (ALL_LANES, norm, lane)));
+
+    if (lane == lane_index ())
+      passes = verdict;
+  }
+  return passes;
+}
+
+/* The first stage of a row of a tile, whose columns are the lanes. */
+struct RowVerdict
+{
+  float norm;
+  bool passed;
+  uint32_t known; /* lanes that were not left out for lack of motion */
+  uint32_t failed; /* flat windows neither pass nor fail */
+};
+
+/* A warp runs the first stage on kCount rows, some of which may be past the
+ * end of the tile. */
+template <int kCount, typename Classifier>
+CUV_INLINE void
+run_first_stage (const CuvScanJob &job, const Tile &tile, int first_row,
+    bool gated, RowVerdict *rows)
+{
+  const CuvScan &scan = job.scan;
+  const CuvScanStage &stage = scan.program.stages[0];
+  int column = lane_index (), offsets[kCount];
+  Window windows[kCount];
+  int32_t votes[kCount];
+  bool any_alive = false;
+
+#pragma unroll
+  for (int i = 0; i < kCount; i++) {
+    int row = first_row + i;
+    bool known = column < tile.columns && row < tile.rows &&
+        (!gated || cuv_tile_moves (&tile, &scan, column, row, 1, 1));
+    float norm =
+        known ? cuv_window_norm (&tile, &scan, column, row) : CUV_NORM_FLAT;
+
+    rows[i] = { norm, false, __ballot_sync (ALL_LANES, known), 0 };
+    offsets[i] =
+        cuv_layout_window (tile.layout, column, cuv_min (row, tile.rows - 1));
+    windows[i] = window_at (tile, scan, offsets[i], norm);
+    any_alive |= norm != CUV_NORM_FLAT;
+  }
+  if (!__any_sync (ALL_LANES, any_alive))
+    return;
+
+  count_votes<kCount> (Classifier (job, tile), stage, 0, 1, windows, votes);
+#pragma unroll
+  for (int i = 0; i < kCount; i++) {
+    bool alive = rows[i].norm != CUV_NORM_FLAT;
+
+    rows[i].passed = lane_passes (
+        scan, tile, stage, alive, offsets[i], rows[i].norm, votes[i]);
+    rows[i].failed = __ballot_sync (ALL_LANES, alive && !rows[i].passed);
+  }
+}
+
+/* The unbroken run of bits of @failed just below bit @column. */
+CUV_INLINE int
+failures_before (uint32_t failed, int column)
+{
+  return column == 0 ? 0 : __clz (~(failed << (CUV_WARP - column)));
+}

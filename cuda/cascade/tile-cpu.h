@@ -1,0 +1,17 @@
+/* Resizes and integrates tiles on the CPU. */
+#pragma once
+
+#include <glib.h>
+
+#include "cascade/scan.h"
+
+/* The memory of one thread. */
+typedef struct CuvTileBuilder CuvTileBuilder;
+
+CuvTileBuilder *cuv_tile_builder_new (const CuvProgram *program);
+void cuv_tile_builder_free (CuvTileBuilder *builder);
+
+/* Gives a placed @tile its integrals, which last until the next call. The frame
+ * of @scan must be one plane of grey. */
+void cuv_tile_build (
+    CuvTileBuilder *builder, const CuvScan *scan, CuvTile *tile);

@@ -1,0 +1,42 @@
+/* Sums and maxima over a whole warp. */
+#pragma once
+
+#include "cascade/scan-kernels.h"
+
+#define ALL_LANES 0xffffffffU
+
+CUV_INLINE int
+lane_index ()
+{
+  return threadIdx.x % CUV_WARP;
+}
+
+CUV_INLINE int
+warp_index ()
+{
+  return threadIdx.x / CUV_WARP;
+}
+
+CUV_INLINE int32_t
+warp_sum (int32_t value)
+{
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync (ALL_LANES, value);
+#else
+  for (int distance = 1; distance < CUV_WARP; distance *= 2)
+    value += __shfl_xor_sync (ALL_LANES, value, distance);
+  return value;
+#endif
+}
+
+CUV_INLINE int32_t
+warp_max (int32_t value)
+{
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync (ALL_LANES, value);
+#else
+  for (int distance = 1; distance < CUV_WARP; distance *= 2)
+    value = cuv_max (value, __shfl_xor_sync (ALL_LANES, value, distance));
+  return value;
+#endif
+}
