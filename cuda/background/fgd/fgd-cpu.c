@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define ROWS_AT_ONCE 8
+#define PREFETCH_PIXELS 8
+#define CACHE_LINE 64
 
 typedef struct
 {
@@ -32,12 +34,19 @@ typedef struct
   Histograms *histograms; /* one set for each worker */
 } Pass;
 
-static gsize
-table_size (const State *state, CuvFgdKind kind)
+CUV_INLINE gsize
+padded_capacity (const State *state, CuvFgdKind kind)
 {
   return CUV_ROUND_UP (
-      (gsize) state->base.shape.capacity[kind] * cuv_fgd_entry_size (kind),
-      sizeof (CuvFgdWeights));
+      (gsize) state->base.shape.capacity[kind], CUV_FGD_KEYS_AT_ONCE);
+}
+
+CUV_INLINE gsize
+table_size (const State *state, CuvFgdKind kind)
+{
+  return state->base.shape.capacity[kind] * sizeof (CuvFgdWeights) +
+      padded_capacity (state, kind) *
+      (cuv_fgd_entry_size (kind) - sizeof (CuvFgdWeights));
 }
 
 static gsize
@@ -87,7 +96,7 @@ open_table (const State *state, CuvFgdKind kind, gsize pixel)
   };
 
   table.colors = (guint32 *) (table.weights + table.capacity);
-  table.previous = table.colors + table.capacity;
+  table.previous = table.colors + padded_capacity (state, kind);
   cuv_fgd_table_set_head (&table, tables->heads[pixel]);
   return table;
 }
@@ -108,22 +117,33 @@ differs (const State *state, gsize pixel)
       state->base.thresholds[CUV_FGD_BACKGROUND]);
 }
 
-static void
+CUV_INLINE void
+count_differences (const guint32 *row, const guint32 *reference, gint width,
+    guint32 histograms[3][CUV_FGD_BINS])
+{
+  guint32 differences[CUV_MAX_FRAME_SIDE];
+
+  for (gint x = 0; x < width; x++)
+    differences[x] = cuv_fgd_difference (row[x], reference[x]);
+  for (gint x = 0; x < width; x++)
+    for (gint c = 0; c < 3; c++)
+      histograms[c][cuv_pixel_channel (differences[x], c)]++;
+}
+
+CUV_VECTORIZED static void
 measure_rows (gpointer data, guint first, guint end, guint worker)
 {
   const Pass *pass = data;
   const State *state = pass->state;
   const guint32 *references[] = { state->previous, state->base.background };
-  guint32 (*histograms)[CUV_FGD_BINS] = pass->histograms[worker];
 
   for (guint y = first; y < end; y++) {
-    gsize row = y * state->base.pitch, row_end = row + pass->frame->width;
+    gsize row = y * state->base.pitch;
 
     cuv_frame_read_pixel_row (pass->frame, y, state->current + row);
-    for (gsize i = row; i < row_end; i++)
-      for (gint h = 0; h < CUV_FGD_N_HISTOGRAMS; h++)
-        histograms[h][ABS (cuv_pixel_channel (state->current[i], h % 3) -
-            cuv_pixel_channel (references[h / 3][i], h % 3))]++;
+    for (gint r = 0; r < CUV_FGD_N_REFERENCES; r++)
+      count_differences (state->current + row, references[r] + row,
+          pass->frame->width, &pass->histograms[worker][3 * r]);
   }
 }
 
@@ -204,6 +224,16 @@ cpu_classify (CuvFgdState *base, const CuvFgdRules *rules,
       base->backend, frame->height, ROWS_AT_ONCE, classify_rows, &pass);
 }
 
+/* Tables are too far apart for the processor to see the next ones coming. */
+CUV_INLINE void
+prefetch_table (const State *state, CuvFgdKind kind, gsize pixel)
+{
+  gsize size = table_size (state, kind);
+
+  for (gsize offset = 0; offset < size; offset += CACHE_LINE)
+    __builtin_prefetch (state->tables[kind].entries + pixel * size + offset);
+}
+
 CUV_INLINE void
 teach_row (const Pass *pass, CuvFgdKind kind, guint y)
 {
@@ -225,6 +255,8 @@ teach_row (const Pass *pass, CuvFgdKind kind, guint y)
     CuvFgdKey key = { state->current[pixel], state->previous[pixel] };
     CuvFgdTable table = open_table (state, kind, pixel);
 
+    if (x + PREFETCH_PIXELS < shape->width)
+      prefetch_table (state, kind, pixel + PREFETCH_PIXELS);
     cuv_fgd_table_learn (
         &table, &rules, key, cuv_bits_get (pass->foreground, x, y));
     *head = cuv_fgd_table_get_head (&table);

@@ -7,6 +7,16 @@
 #define CUV_FGD_MIN_WEIGHT 1e-10F
 #define CUV_FGD_NO_MATCH UINT32_MAX
 
+/* Keys that a search reads at once. Key arrays are a multiple of this long. */
+#ifdef __CUDACC__
+#define CUV_FGD_KEYS_AT_ONCE 1
+#define CUV_FGD_AS_VECTOR
+#else
+#define CUV_FGD_KEYS_AT_ONCE 8
+/* GCC would otherwise unroll the loop before it can vectorise it. */
+#define CUV_FGD_AS_VECTOR _Pragma ("GCC unroll 1")
+#endif
+
 typedef enum
 {
   CUV_FGD_COLORS,
@@ -109,7 +119,7 @@ cuv_fgd_table_rank (const CuvFgdTable *table, const CuvFgdRules *rules,
     distance += cuv_fgd_sum_channels (difference);
     misses |= cuv_fgd_exceeds (difference, tolerances);
   }
-  return misses ? CUV_FGD_NO_MATCH : distance * 256 + slot;
+  return (distance * 256 + slot) | (misses ? CUV_FGD_NO_MATCH : 0);
 }
 
 CUV_INLINE int32_t
@@ -147,6 +157,25 @@ cuv_fgd_table_takes (CuvFgdKind kind, bool trained, bool moved)
   return kind == CUV_FGD_PAIRS ? moved || !trained : !moved;
 }
 
+/* The least rank. */
+CUV_INLINE uint32_t
+cuv_fgd_table_search (
+    const CuvFgdTable *table, const CuvFgdRules *rules, CuvFgdKey key)
+{
+  uint32_t best = CUV_FGD_NO_MATCH;
+
+  for (int32_t first = 0; first < table->count; first += CUV_FGD_KEYS_AT_ONCE) {
+    CUV_FGD_AS_VECTOR
+    for (int32_t i = 0; i < CUV_FGD_KEYS_AT_ONCE; i++) {
+      uint32_t rank = cuv_fgd_table_rank (table, rules, first + i, key) |
+          (first + i < table->count ? 0 : CUV_FGD_NO_MATCH);
+
+      best = rank < best ? rank : best;
+    }
+  }
+  return best;
+}
+
 /* Credits the entry that matches @key, or a new one, and moves it up to its
  * place, which it returns. The other entries are not aged yet. */
 CUV_INLINE int32_t
@@ -154,15 +183,9 @@ cuv_fgd_table_credit (CuvFgdTable *table, const CuvFgdRules *rules,
     CuvFgdKey key, float rate, float background_rate)
 {
   CuvFgdWeights weights = { rate, rate };
-  uint32_t best = CUV_FGD_NO_MATCH;
+  uint32_t best = cuv_fgd_table_search (table, rules, key);
   float keep = 1 - rate;
   int32_t slot;
-
-  for (slot = 0; slot < table->count; slot++) {
-    uint32_t rank = cuv_fgd_table_rank (table, rules, slot, key);
-
-    best = rank < best ? rank : best;
-  }
 
   if (best == CUV_FGD_NO_MATCH) {
     table->count = cuv_min (table->count + 1, table->capacity);
