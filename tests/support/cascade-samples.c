@@ -7,6 +7,7 @@
 #define XML(content) \
   "<?xml version=\"1.0\"?>\n<opencv_storage>\n<cascade>\n" content \
   "</cascade>\n</opencv_storage>\n"
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define TAG(name, content) "<" #name ">" content "</" #name ">\n"
 #define ITEM(content) TAG (_, content)
 
