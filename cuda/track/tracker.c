@@ -36,10 +36,19 @@ typedef struct
   gboolean has_velocity;
 } Object;
 
+/* Where an object is expected in this frame. */
+typedef struct
+{
+  CuvRect last;
+  CuvRect surroundings; /* no box outside can match */
+  Vector movement;
+  gdouble side, reach, absence_cost;
+} Forecast;
+
 typedef struct
 {
   gdouble cost;
-  guint object, track;
+  guint before, now;
 } Match;
 
 struct CuvTracker
@@ -100,33 +109,53 @@ get_common_length (gint a, gint b, gdouble distance)
   return CLAMP ((a + b) / 2.0 - fabs (distance), 0, MIN (a, b));
 }
 
-/* Lower for a better fit, and infinite if @box cannot be @object. */
-static gdouble
-get_cost (const Object *object, const CuvRect *box, gdouble seconds)
+static Forecast
+get_forecast (const Object *object, guint64 time)
 {
   const CuvRect *last = &object->track.box;
-  gdouble forecast = MIN (seconds, MAX_FORECAST);
+  gdouble seconds = MIN (get_seconds (object->seen, time), MAX_FORECAST);
+  Forecast forecast = {
+    .last = *last,
+    .movement = { object->velocity.x * seconds, object->velocity.y * seconds },
+    .side = MAX (MAX (last->width, last->height), 1),
+    .reach = MIN (REACH + REACH_PER_SECOND * seconds, MAX_REACH),
+    .absence_cost = ABSENCE_COST * seconds,
+  };
+  gint margin = (gint) ceil (forecast.reach * forecast.side +
+      MAX (fabs (forecast.movement.x), fabs (forecast.movement.y)));
+
+  forecast.surroundings = (CuvRect){ last->x - margin, last->y - margin,
+    last->width + 2 * margin, last->height + 2 * margin };
+  return forecast;
+}
+
+static gboolean
+overlap (const CuvRect *a, const CuvRect *b)
+{
+  return (a->x < b->x + b->width) & (b->x < a->x + a->width) &
+      (a->y < b->y + b->height) & (b->y < a->y + a->height);
+}
+
+/* Lower for a better fit, and infinite if @box cannot be the object. */
+static gdouble
+get_cost (const Forecast *forecast, const CuvRect *box)
+{
+  const CuvRect *last = &forecast->last;
   Vector moved = get_movement (last, box);
-  Vector miss = { moved.x - object->velocity.x * forecast,
-    moved.y - object->velocity.y * forecast };
-  gdouble side = MAX (MAX (last->width, last->height), 1);
-  gdouble distance = sqrt (miss.x * miss.x + miss.y * miss.y) / side;
+  Vector miss = { moved.x - forecast->movement.x,
+    moved.y - forecast->movement.y };
+  gdouble distance = sqrt (miss.x * miss.x + miss.y * miss.y) / forecast->side;
   gdouble common = get_common_length (last->width, box->width, miss.x) *
       get_common_length (last->height, box->height, miss.y);
   gdouble smaller = MIN (get_area (last), get_area (box));
   gdouble larger = MAX (get_area (last), get_area (box));
   gboolean near =
-      distance <= MIN (REACH + REACH_PER_SECOND * seconds, MAX_REACH) &&
-      larger <= MAX_AREA_RATIO * smaller;
-  gboolean overlaps = common > 0 ||
-      get_common_length (last->width, box->width, moved.x) *
-              get_common_length (last->height, box->height, moved.y) >
-          0;
+      distance <= forecast->reach && larger <= MAX_AREA_RATIO * smaller;
 
-  if (!near && !overlaps)
+  if (!near && common == 0 && !overlap (last, box))
     return INFINITY;
   return distance + (1 - common / MAX (smaller + larger - common, 1)) +
-      (1 - smaller / MAX (larger, 1)) + ABSENCE_COST * forecast;
+      (1 - smaller / MAX (larger, 1)) + forecast->absence_cost;
 }
 
 /* Appends the best few matches of one object, which bounds the sorting. */
@@ -134,14 +163,15 @@ static void
 add_candidates (const CuvTracker *tracker, guint index, const GArray *followed,
     guint64 time, GArray *matches)
 {
-  const Object *object = &g_array_index (tracker->objects, Object, index);
-  gdouble seconds = get_seconds (object->seen, time);
+  Forecast forecast =
+      get_forecast (&g_array_index (tracker->objects, Object, index), time);
   Match best[MAX_CANDIDATES + 1];
   guint n_best = 0;
 
   for (guint i = 0; i < followed->len; i++) {
     const CuvRect *box = &g_array_index (followed, Object, i).track.box;
-    gdouble cost = get_cost (object, box, seconds);
+    gdouble cost = overlap (&forecast.surroundings, box)
+        ? get_cost (&forecast, box) : INFINITY;
     guint at = n_best;
 
     if (isinf (cost))
@@ -191,8 +221,8 @@ match (CuvTracker *tracker, GArray *followed, guint64 time)
 
   for (guint i = 0; i < matches->len; i++) {
     const Match *best = &g_array_index (matches, Match, i);
-    Object *before = &g_array_index (tracker->objects, Object, best->object);
-    Object *now = &g_array_index (followed, Object, best->track);
+    Object *before = &g_array_index (tracker->objects, Object, best->before);
+    Object *now = &g_array_index (followed, Object, best->now);
 
     if (before->track.track_id != 0 && now->track.track_id == 0)
       take_over (now, before);

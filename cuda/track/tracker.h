@@ -7,7 +7,7 @@
 
 /* Of more boxes in a frame only the largest are followed. The others get a new
  * id each time, and are not held. */
-#define CUV_MAX_TRACKED 256
+#define CUV_MAX_TRACKED 1024
 
 typedef struct
 {
