@@ -171,7 +171,8 @@ add_candidates (const CuvTracker *tracker, guint index, const GArray *followed,
   for (guint i = 0; i < followed->len; i++) {
     const CuvRect *box = &g_array_index (followed, Object, i).track.box;
     gdouble cost = overlap (&forecast.surroundings, box)
-        ? get_cost (&forecast, box) : INFINITY;
+        ? get_cost (&forecast, box)
+        : INFINITY;
     guint at = n_best;
 
     if (isinf (cost))

@@ -161,8 +161,8 @@ GST_START_TEST (test_every_mask_and_setting)
     { 64, 40, 16, 5 }, { 272, 65, 32, 16 }, { 521, 67, 0, 0 } };
 
   for (guint i = 0; i < G_N_ELEMENTS (shapes); i++) {
-    g_auto (Rig) rig = rig_new (
-        __i__, shapes[i][0], shapes[i][1], shapes[i][2], shapes[i][3]);
+    g_auto (Rig) rig =
+        rig_new (__i__, shapes[i][0], shapes[i][1], shapes[i][2], shapes[i][3]);
 
     for (guint kind = 0; kind < TEST_N_MASKS; kind++)
       for (guint j = 0; j < G_N_ELEMENTS (all_settings); j++)
@@ -224,10 +224,10 @@ GST_END_TEST;
 
 GST_START_TEST (test_zones)
 {
-  g_autoptr (CuvZones) zones =
-      cuv_zones_parse ("0.03,0.11 0.83,0.02 0.97,0.93 0.41,0.77 0.13,1;"
-                       "bow=0,0.01 1,0.97 1,0.04 0,1; speck=0,0 0.001,0 0,0.001",
-          NULL);
+  g_autoptr (CuvZones) zones = cuv_zones_parse (
+      "0.03,0.11 0.83,0.02 0.97,0.93 0.41,0.77 0.13,1;"
+      "bow=0,0.01 1,0.97 1,0.04 0,1; speck=0,0 0.001,0 0,0.001",
+      NULL);
   g_autoptr (CuvZones) ignored = cuv_zones_parse (
       "0.491,0.47 0.513,0.48 0.502,0.55; 0.7,0 0.76,0 0.61,1", NULL);
   g_autoptr (CuvZones) none = cuv_zones_parse ("", NULL);
@@ -242,8 +242,8 @@ GST_START_TEST (test_zones)
       settings.zones = lists[i][0];
       settings.ignore_zones = lists[i][1];
       check (&rig, TEST_MASK_BLOBS, j, &settings);
-      check (&rig, j % 2 ? TEST_MASK_DENSE_NOISE : TEST_MASK_RINGS, j,
-          &settings);
+      check (
+          &rig, j % 2 ? TEST_MASK_DENSE_NOISE : TEST_MASK_RINGS, j, &settings);
     }
   }
 }
