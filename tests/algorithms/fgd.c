@@ -7,12 +7,6 @@
 
 #define CHANGE_FRAME 40
 
-static const CuvModelSettings defaults = {
-  .history = 500,
-  .learning_rate = -1,
-  .fgd = { { 4, 25, 15 }, { 8, 40, 25 }, 0.1, 0.005, 0.1, 0.9 },
-};
-
 /* The product and the transcription, side by side on a made-up scene. */
 typedef struct
 {
@@ -201,7 +195,7 @@ trial_run (Trial *trial, guint n_frames)
 
 GST_START_TEST (test_absorbs_a_lasting_change)
 {
-  g_autoptr (Trial) trial = trial_new (__i__, &defaults, 33, 17);
+  g_autoptr (Trial) trial = trial_new (__i__, &test_fgd_defaults, 33, 17);
 
   trial_run (trial, CHANGE_FRAME + 200);
   fail_unless (trial->reference->mask[0]);
@@ -217,7 +211,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_a_flash_forces_training)
 {
-  g_autoptr (Trial) trial = trial_new (__i__, &defaults, 70, 9);
+  g_autoptr (Trial) trial = trial_new (__i__, &test_fgd_defaults, 70, 9);
 
   trial->flash_frame = 5;
   trial_run (trial, 80);
@@ -228,7 +222,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_fast_rates_drop_entries)
 {
-  CuvModelSettings settings = defaults;
+  CuvModelSettings settings = test_fgd_defaults;
 
   settings.fgd.trained_rate = 0.6;
   settings.fgd.untrained_rate = 0.75;
@@ -259,7 +253,7 @@ GST_START_TEST (test_table_shapes_and_frame_sizes)
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    CuvModelSettings settings = defaults;
+    CuvModelSettings settings = test_fgd_defaults;
 
     settings.fgd.color = cases[i].color;
     settings.fgd.pair = cases[i].pair;
@@ -277,7 +271,7 @@ GST_END_TEST;
 /* The GPU learns frames late, and must use the settings that each came with. */
 GST_START_TEST (test_settings_change_between_frames)
 {
-  g_autoptr (Trial) trial = trial_new (__i__, &defaults, 66, 9);
+  g_autoptr (Trial) trial = trial_new (__i__, &test_fgd_defaults, 66, 9);
   CuvFgdSettings *fgd = &trial->settings.fgd;
 
   for (guint i = 0; i < 150; i++) {
@@ -300,12 +294,12 @@ GST_END_TEST;
 
 GST_START_TEST (test_instances_are_independent)
 {
-  CuvModelSettings other = defaults;
+  CuvModelSettings other = test_fgd_defaults;
 
   other.fgd =
       (CuvFgdSettings){ { 2, 9, 4 }, { 12, 11, 8 }, 0.3, 0.05, 0.2, 0.7 };
 
-  g_autoptr (Trial) first = trial_new (__i__, &defaults, 33, 17);
+  g_autoptr (Trial) first = trial_new (__i__, &test_fgd_defaults, 33, 17);
   g_autoptr (Trial) second = trial_new (__i__, &other, 50, 11);
 
   for (guint i = 0; i < 70; i++) {
@@ -317,14 +311,15 @@ GST_END_TEST;
 
 GST_START_TEST (test_warms_up_again_after_a_reset)
 {
-  g_autoptr (Trial) trial = trial_new (__i__, &defaults, 33, 9);
+  g_autoptr (Trial) trial = trial_new (__i__, &test_fgd_defaults, 33, 9);
 
   for (guint round = 0; round < 2; round++) {
     /* One frame starts the model, and 0.9^22 is the first power below 0.1. */
     trial_run (trial, 23);
-    fail_unless (cuv_fgd_method.is_warming_up (trial->model, &defaults));
+    fail_unless (
+        cuv_fgd_method.is_warming_up (trial->model, &test_fgd_defaults));
     trial_step (trial);
-    fail_if (cuv_fgd_method.is_warming_up (trial->model, &defaults));
+    fail_if (cuv_fgd_method.is_warming_up (trial->model, &test_fgd_defaults));
     trial_run (trial, 29);
 
     cuv_fgd_method.reset (trial->model);
@@ -344,7 +339,7 @@ expect_refusal (const CuvModelSettings *settings, const gchar *words)
 
 GST_START_TEST (test_refuses_contradicting_settings)
 {
-  CuvModelSettings settings = defaults;
+  CuvModelSettings settings = test_fgd_defaults;
 
   fail_unless (cuv_fgd_method.check (&settings, NULL));
   settings.fgd.untrained_rate = 1;
