@@ -74,6 +74,15 @@ typedef struct
   guint shared_bytes; /* dynamic; may exceed 48 KiB up to the GPU's limit */
 } CuvGrid;
 
+/* A thread for each item of a table, and some to spare. See items.cuh. */
+static inline CuvGrid
+cuv_grid_for_items (guint columns, guint rows)
+{
+  return (
+      CuvGrid){ .blocks = { CUV_DIV_UP (columns, 32), CUV_DIV_UP (rows, 8) },
+    .threads = { 32, 8 } };
+}
+
 /* CUDA only. */
 void cuv_backend_launch (CuvBackend *backend, const CuvKernel *kernel,
     CuvGrid grid, gconstpointer arguments);

@@ -1,0 +1,94 @@
+/* The frame of each cycle on which a pixel's ring is written, as OpenCV's
+ * multiply-with-carry generator draws it. A step multiplies the state by
+ * A modulo M, so any pixel's state can be reached by a power of A. */
+#pragma once
+
+#include "device/portable.h"
+
+#define KNN_GENERATOR_A 4164903690ULL
+#define KNN_GENERATOR_M ((KNN_GENERATOR_A << 32) - 1)
+
+typedef struct
+{
+  uint8_t *phases; /* of one ring */
+  int32_t width, height, stride;
+  uint32_t period;
+  uint64_t generator;
+} KnnPhaseArgs;
+
+CUV_INLINE uint64_t
+knn_generator_step (uint64_t state)
+{
+  return (uint32_t) state * KNN_GENERATOR_A + (state >> 32);
+}
+
+/* a * b * A * A modulo M: two steps reduce the product without a division. */
+CUV_INLINE uint64_t
+knn_generator_multiply (uint64_t a, uint64_t b)
+{
+  unsigned __int128 product = (unsigned __int128) a * b;
+
+  for (int i = 0; i < 2; i++)
+    product =
+        (product >> 32) + (uint64_t) ((uint32_t) product * KNN_GENERATOR_A);
+  while (product >= KNN_GENERATOR_M)
+    product -= KNN_GENERATOR_M;
+  return (uint64_t) product;
+}
+
+CUV_INLINE uint64_t
+knn_generator_jump (uint64_t state, uint32_t steps)
+{
+  /* A to the power of 1 - 2, then 2 - 2, 4 - 2...: multiplying adds the 2. */
+  uint64_t power = 1ULL << 32;
+
+  for (; steps > 0; steps >>= 1) {
+    if (steps & 1)
+      state = knn_generator_multiply (state, power);
+    power = knn_generator_multiply (power, power);
+  }
+  return state;
+}
+
+/* How many pixels, from the first, take a byte of a step and not a whole one.
+ */
+CUV_INLINE uint32_t
+knn_count_packed_pixels (const KnnPhaseArgs *args)
+{
+  bool packs = args->period <= 256 && !(args->period & (args->period - 1));
+
+  return packs ? (uint32_t) (args->width * args->height) & ~3U : 0;
+}
+
+CUV_INLINE uint32_t
+knn_count_steps_before (const KnnPhaseArgs *args, uint32_t pixel)
+{
+  uint32_t packed = knn_count_packed_pixels (args);
+
+  return pixel < packed ? pixel / 4 : packed / 4 + (pixel - packed);
+}
+
+/* Draws for @count pixels of row @y, from @x on. */
+CUV_INLINE void
+knn_draw_phases (const KnnPhaseArgs *args, int32_t x, int32_t y, int32_t count)
+{
+  uint32_t period = args->period;
+  uint32_t packed = knn_count_packed_pixels (args);
+  uint32_t first = y * args->width + x;
+  uint8_t *phases = args->phases + (size_t) y * args->stride + x;
+  uint64_t state = knn_generator_jump (
+      args->generator, knn_count_steps_before (args, first));
+
+  for (int32_t i = 0; i < count; i++) {
+    uint32_t pixel = first + i;
+    uint32_t phase;
+
+    if (i == 0 || pixel >= packed || pixel % 4 == 0)
+      state = knn_generator_step (state);
+    if (pixel < packed)
+      phase = (uint32_t) state >> (pixel % 4 * 8) & (period - 1);
+    else
+      phase = (uint32_t) state % period;
+    phases[i] = phase < 255 ? phase : 255;
+  }
+}

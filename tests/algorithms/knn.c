@@ -1,0 +1,100 @@
+#include "background/knn/knn-phases.h"
+#include "background/knn/knn.h"
+#include "support/clip.h"
+#include "support/model.h"
+
+GST_START_TEST (test_a_jump_equals_its_steps)
+{
+  static const guint64 starts[] = { 0xffffffff, 1, 12345, (guint64) -2,
+    (guint64) G_MININT };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (starts); i++) {
+    guint64 state = starts[i];
+
+    for (guint steps = 0; steps < 3000; steps++) {
+      assert_equals_uint64 (knn_generator_jump (starts[i], steps), state);
+      state = knn_generator_step (state);
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_backends_agree_in_every_format)
+{
+  CuvModelSettings settings = test_model_defaults ();
+
+  for (guint i = 0; i < test_n_formats; i++)
+    test_model_compare_backends (
+        &cuv_knn_method, &settings, test_formats[i], 33, 17, 24);
+  test_model_compare_backends (
+      &cuv_knn_method, &settings, GST_VIDEO_FORMAT_BGRx, 36, 17, 24);
+  test_model_compare_backends (
+      &cuv_knn_method, &settings, GST_VIDEO_FORMAT_NV12, 766, 570, 24);
+  test_model_compare_backends (
+      &cuv_knn_method, &settings, GST_VIDEO_FORMAT_RGB, 1, 1, 24);
+}
+GST_END_TEST
+
+GST_START_TEST (test_backends_agree_with_other_settings)
+{
+  static const struct
+  {
+    CuvKnnSettings knn;
+    gdouble learning_rate;
+    gint seed;
+  } cases[] = {
+    { { 1, 1, 100.5 }, -1, 1 },
+    { { 3, 4, 900 }, 0.3, -1 },
+    { { 90, 3, 400 }, 0.001, 77 },
+    { { 2, 1, 400 }, 0.0001, 0 },
+    { { 7, 2, 0 }, 1, 5 },
+  };
+  CuvModelSettings settings = test_model_defaults ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    settings.knn = cases[i].knn;
+    settings.learning_rate = cases[i].learning_rate;
+    settings.seed = cases[i].seed;
+    test_model_compare_backends (
+        &cuv_knn_method, &settings, GST_VIDEO_FORMAT_I420, 67, 35, 48);
+  }
+}
+GST_END_TEST
+
+/* Of all masks that cv2.createBackgroundSubtractorKNN() gives for 300 frames
+ * after cv2.setRNGSeed(0). For hosts without cv2: tests/opencv compares live.
+ */
+GST_START_TEST (test_real_video_gives_the_masks_of_opencv)
+{
+  CuvModelSettings settings = test_model_defaults ();
+  g_autoptr (TestClip) clip = test_clip_new (TEST_CLIP_VTEST, 300);
+  g_autoptr (CuvBackend) backend = test_backend_new (__i__);
+  g_autoptr (TestPicture) picture = test_picture_new (
+      backend, GST_VIDEO_FORMAT_BGR, clip->width, clip->height, 0);
+  g_autoptr (TestModel) model =
+      test_model_new (&cuv_knn_method, &settings, picture);
+  g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_MD5);
+
+  for (guint i = 0; i < clip->n_frames; i++) {
+    g_autoptr (GBytes) mask = NULL;
+
+    test_clip_fill_picture (clip, i, picture);
+    mask = test_model_apply (model, &settings, picture);
+    g_checksum_update (
+        sum, g_bytes_get_data (mask, NULL), (gssize) g_bytes_get_size (mask));
+  }
+  assert_equals_string (
+      g_checksum_get_string (sum), "c88f5882ceb5c863cc75a95ebe7f3ab6");
+}
+GST_END_TEST
+
+static void
+add_tests (TCase *tcase)
+{
+  tcase_add_test (tcase, test_a_jump_equals_its_steps);
+  test_add_on_gpu (tcase, test_backends_agree_in_every_format);
+  test_add_on_gpu (tcase, test_backends_agree_with_other_settings);
+  test_add_on_each_backend (tcase, test_real_video_gives_the_masks_of_opencv);
+}
+
+TEST_MAIN ("knn", add_tests)
