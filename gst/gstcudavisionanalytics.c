@@ -7,7 +7,8 @@ gst_cuda_vision_analytics_add_objects (
 }
 
 void
-gst_cuda_vision_analytics_add_mask (
-    GstBuffer *buffer, const GstCudaVisionMask *mask)
+gst_cuda_vision_analytics_add_mask (GstBuffer *buffer,
+    const GstCudaVisionMask *mask, guint frame_width, guint frame_height,
+    guint shadow_value)
 {
 }

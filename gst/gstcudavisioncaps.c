@@ -25,6 +25,15 @@ describe_colorimetry (CuvFrame *frame, const GstVideoColorimetry *colorimetry)
       frame, kr, kb, colorimetry->range == GST_VIDEO_COLOR_RANGE_0_255);
 }
 
+static guint
+find_top_byte (const GstVideoFormatInfo *format, guint component)
+{
+  /* Older GStreamers count this format's offsets in samples, not in bytes. */
+  if (format->format == GST_VIDEO_FORMAT_P010_10LE)
+    return component == GST_VIDEO_COMP_V ? 3 : 1;
+  return format->poffset[component];
+}
+
 CuvFrame
 gst_cuda_vision_describe_frame (const GstVideoInfo *info,
     guint8 *const planes[], const gint strides[], gint x, gint y)
@@ -50,8 +59,7 @@ gst_cuda_vision_describe_frame (const GstVideoInfo *info,
 
     component->stride = strides[format->plane[c]];
     component->step = format->pixel_stride[c];
-    component->data = planes[format->plane[c]] + format->poffset[c] +
-        frame.wide_samples +
+    component->data = planes[format->plane[c]] + find_top_byte (format, c) +
         (gssize) (y >> format->h_sub[c]) * component->stride +
         (gssize) (x >> format->w_sub[c]) * component->step;
   }

@@ -40,7 +40,6 @@ gst_cuda_vision_set_mask (GstBuffer *buffer, const GstCudaVisionMask *mask,
       G_TYPE_BOOLEAN, mask->warming_up, "zones", G_TYPE_STRING,
       zones ? zones : "", "ignore-zones", G_TYPE_STRING,
       ignore_zones ? ignore_zones : "", NULL);
-  gst_cuda_vision_analytics_add_mask (buffer, mask);
 }
 
 /* Rounds outwards, so that a redacted box still covers its object. */
@@ -114,7 +113,9 @@ gst_cuda_vision_append_objects (GstBuffer *buffer, guint width, guint height,
 {
   g_autoptr (GArray) all = gst_cuda_vision_read_objects (buffer, width, height);
   GValue array = G_VALUE_INIT;
-  GstStructure *fields;
+  /* Before the ROIs, or every look-up of this meta would walk past them all. */
+  GstStructure *fields =
+      ensure_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
   guint n_earlier;
 
   if (!all)
@@ -136,7 +137,6 @@ gst_cuda_vision_append_objects (GstBuffer *buffer, guint width, guint height,
         &g_array_index (all, GstCudaVisionObject, n_earlier), n_objects);
 
   /* Last, as the earlier objects' labels belong to the array being replaced. */
-  fields = ensure_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
   gst_structure_set (
       fields, "width", G_TYPE_UINT, width, "height", G_TYPE_UINT, height, NULL);
   gst_structure_take_value (fields, "objects", &array);

@@ -1,12 +1,13 @@
 #include "config.h"
 
+#include "gstcudabgfg.h"
 #include "gstcudavisionmeta.h"
 
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
   gst_cuda_vision_meta_register ();
-  return TRUE;
+  return GST_ELEMENT_REGISTER (cudabgfg, plugin);
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision,

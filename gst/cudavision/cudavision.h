@@ -107,13 +107,21 @@ gst_cuda_vision_get_object (
       gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
   fields = gst_value_get_structure (gst_value_array_get_value (
       gst_structure_get_value (fields, "objects"), id));
+  /* An object that an application has added may be no more than a box. */
   object->label = gst_structure_get_string (fields, "label");
-  return gst_structure_get (fields, "x", G_TYPE_UINT, &object->x, "y",
-      G_TYPE_UINT, &object->y, "width", G_TYPE_UINT, &object->width, "height",
-      G_TYPE_UINT, &object->height, "id", G_TYPE_INT, &object->id, "parent-id",
-      G_TYPE_INT, &object->parent_id, "neighbors", G_TYPE_UINT,
-      &object->neighbors, "area", G_TYPE_UINT, &object->area, "track-id",
-      G_TYPE_UINT, &object->track_id, NULL);
+  if (!object->label)
+    object->label = "";
+  object->id = (gint) id;
+  object->parent_id = -1;
+  object->neighbors = object->area = object->track_id = 0;
+  gst_structure_get_int (fields, "parent-id", &object->parent_id);
+  gst_structure_get_uint (fields, "neighbors", &object->neighbors);
+  gst_structure_get_uint (fields, "area", &object->area);
+  gst_structure_get_uint (fields, "track-id", &object->track_id);
+  return gst_structure_get_uint (fields, "x", &object->x) &&
+      gst_structure_get_uint (fields, "y", &object->y) &&
+      gst_structure_get_uint (fields, "width", &object->width) &&
+      gst_structure_get_uint (fields, "height", &object->height);
 }
 
 G_END_DECLS

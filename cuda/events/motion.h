@@ -1,0 +1,32 @@
+/* Turns each frame's foreground into the beginnings and ends of motion. */
+#pragma once
+
+#include "mask/cleaner.h"
+
+typedef struct
+{
+  gdouble threshold; /* foreground share */
+  gdouble min_time, gap; /* seconds */
+} CuvMotionSettings;
+
+typedef struct
+{
+  guint64 time; /* nanoseconds that never go back */
+  guint64 timestamp; /* what events report */
+} CuvMoment;
+
+/* @zone is empty for the whole frame. @timestamp is that of the first moving
+ * frame, or of the last. */
+typedef void (*CuvMotionFunc) (
+    gpointer data, const gchar *zone, gboolean begins, guint64 timestamp);
+
+typedef struct CuvMotion CuvMotion;
+
+CuvMotion *cuv_motion_new (CuvMotionFunc report, gpointer data);
+void cuv_motion_free (CuvMotion *motion);
+
+/* Zones are known by their names, so events outlast a change of shape. */
+void cuv_motion_update (CuvMotion *motion, const CuvMotionSettings *settings,
+    const CuvZones *zones, const CuvMaskSummary *summary, CuvMoment now);
+/* Ends all open events. */
+void cuv_motion_close (CuvMotion *motion);

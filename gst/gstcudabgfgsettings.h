@@ -1,0 +1,21 @@
+/* The properties of cudabgfg that are plain values. */
+#pragma once
+
+#include <gst/gst.h>
+
+#include "background/subtractor.h"
+#include "events/motion.h"
+
+typedef struct
+{
+  gint method;
+  CuvOutput output;
+  CuvSubtractorSettings subtractor; /* but for its method and zones */
+  CuvMotionSettings motion;
+} GstCudaBgFgSettings;
+
+/* @offset is that of the GstCudaBgFgSettings in the element. */
+void gst_cuda_bg_fg_settings_install (GObjectClass *klass, guint offset);
+
+const CuvBackgroundMethod *gst_cuda_bg_fg_settings_get_method (
+    const GstCudaBgFgSettings *settings);
