@@ -1,13 +1,17 @@
 #include "config.h"
 
 #include "gstcudabgfg.h"
+#include "gstcudavisionjson.h"
 #include "gstcudavisionmeta.h"
+#include "gstcudavisionoverlay.h"
 
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
   gst_cuda_vision_meta_register ();
-  return GST_ELEMENT_REGISTER (cudabgfg, plugin);
+  return GST_ELEMENT_REGISTER (cudabgfg, plugin) &&
+      GST_ELEMENT_REGISTER (cudavisionoverlay, plugin) &&
+      GST_ELEMENT_REGISTER (cudavisionjson, plugin);
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision,

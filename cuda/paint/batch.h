@@ -12,7 +12,7 @@
 #define CUV_PAINT_TILE_THREAD_ROWS (CUV_BATCH_SHAPES / CUV_PAINT_TILE)
 
 /* Blur and mosaic keep only a grid of mean colours, at most this many a side.
- * With more, cascades find the faces again. */
+ * That is too few to show eyes or a mouth. */
 #define CUV_PATCH_SIDE 5
 #define CUV_PATCH_CELLS (CUV_PATCH_SIDE * CUV_PATCH_SIDE)
 /* A cell's mean is taken from a fixed grid of samples, whatever its size. */
