@@ -1,0 +1,396 @@
+/* Each pass is a function of a row. It works on its own copy of the job and on
+ * short runs of pixels, which is what lets the compiler use vector code. */
+#include <string.h>
+
+#include "background/adaptive/adaptive-private.h"
+#include "background/adaptive/learn.h"
+#include "device/vector.h"
+
+#define ROWS_AT_A_TIME 8
+#define RUN 256
+/* Pixels that search the samples together, until the last has its matches. */
+#define LANES 8
+
+#ifdef __clang__
+#define INDEPENDENT
+#else
+#define INDEPENDENT _Pragma ("GCC ivdep")
+#endif
+
+typedef void (*RowFunc) (const CuvAdaptiveJob *job, gint y);
+
+typedef struct
+{
+  const CuvAdaptiveJob *job;
+  RowFunc func;
+} RowPass;
+
+static void
+run_rows (gpointer data, guint first, guint end, guint worker)
+{
+  const RowPass *pass = data;
+
+  for (guint y = first; y < end; y++)
+    pass->func (pass->job, (gint) y);
+}
+
+static void
+for_each_row (CuvBackend *backend, const CuvAdaptiveJob *job, RowFunc func)
+{
+  cuv_backend_parallel_for (backend, job->frame.height, ROWS_AT_A_TIME,
+      run_rows, &(RowPass){ job, func });
+}
+
+static void
+repeat_edges (const CuvAdaptiveJob *job, guint32 *plane, gint y)
+{
+  gint width = job->frame.width;
+  guint32 *row = plane + cuv_adaptive_at (job, 0, y);
+  guint32 *start = row - CUV_ADAPTIVE_BORDER;
+  gsize size = (width + 2 * CUV_ADAPTIVE_BORDER) * sizeof *row;
+
+  for (gint i = 1; i <= CUV_ADAPTIVE_BORDER; i++) {
+    row[-i] = row[0];
+    row[width - 1 + i] = row[width - 1];
+  }
+  for (gint i = 1; i <= CUV_ADAPTIVE_BORDER; i++) {
+    if (y == 0)
+      memcpy (start - i * job->stride, start, size);
+    if (y == job->frame.height - 1)
+      memcpy (start + i * job->stride, start, size);
+  }
+}
+
+CUV_VECTORIZED static void
+convert_row (const CuvAdaptiveJob *job, gint y)
+{
+  guint32 *row = job->picture + cuv_adaptive_at (job, 0, y);
+  gint width = job->frame.width;
+
+  cuv_frame_read_pixel_row (&job->frame, y, row);
+  for (gint x = 0; x < width; x++)
+    row[x] = cuv_color_from_pixel (row[x]);
+  repeat_edges (job, job->picture, y);
+}
+
+/* Writes the costs of each district under @shift, and returns their sum. */
+static gint
+measure_shift (const CuvAdaptiveJob *job, const CuvProbe *probes,
+    CuvOffset shift, gint *districts)
+{
+  gint total = 0;
+
+  for (gint i = 0; i < CUV_PROBES; i++) {
+    gint cost = cuv_probe_cost (job, probes[i], shift);
+
+    districts[cuv_probe_district (i)] += cost;
+    total += cost;
+  }
+  return total;
+}
+
+/* Candidates that cannot beat the best so far are given up early. */
+static void
+search (const CuvAdaptiveJob *job, const CuvProbe *probes, gint round)
+{
+  CuvOffset center = cuv_search_best (job, round);
+  gint reach = cuv_search_reach (job, round), districts[CUV_DISTRICTS] = { 0 };
+  gint least = measure_shift (job, probes, center, districts);
+
+  for (gint row = -reach; row <= reach; row++) {
+    guint32 best = G_MAXUINT32;
+
+    for (gint column = -reach; column <= reach; column++) {
+      CuvOffset shift = cuv_search_candidate (job, round, center, column, row);
+      gint cost = 0;
+
+      for (gint i = 0; i < CUV_PROBES && cost <= least; i++)
+        cost += cuv_probe_cost (job, probes[i], shift);
+      least = MIN (least, cost);
+      best = MIN (best, cuv_search_rank (cost, column, row));
+    }
+    job->view->best_in_row[round][row + reach] = best;
+  }
+}
+
+static void
+find_view (const CuvAdaptiveJob *job)
+{
+  CuvProbe probes[CUV_PROBES];
+  CuvDistrictCosts costs = { 0 };
+  gint bins[CUV_GAIN_BINS] = { 0 };
+
+  for (gint i = 0; i < CUV_PROBES; i++)
+    probes[i] = cuv_probe_get (job, i);
+  for (gint round = 0; round < cuv_search_n_rounds (job); round++)
+    search (job, probes, round);
+
+  CuvOffset shift = cuv_search_best (job, cuv_search_n_rounds (job));
+
+  measure_shift (job, probes, (CuvOffset){ 0, 0 }, costs.unshifted);
+  measure_shift (job, probes, shift, costs.shifted);
+  shift = cuv_view_approve_shift (&costs, shift);
+  for (gint i = 0; i < CUV_PROBES; i++) {
+    gint bin = cuv_probe_gain_bin (job, probes[i], shift);
+
+    if (bin >= 0)
+      bins[bin]++;
+  }
+  cuv_view_commit (job->view, shift, bins);
+}
+
+CUV_VECTORIZED static void
+expect_row (const CuvAdaptiveJob *shared, gint y)
+{
+  const CuvAdaptiveJob job = *shared;
+  gint gain = job.view->gain;
+  ptrdiff_t at = cuv_adaptive_at (&job, 0, y);
+  ptrdiff_t place = cuv_adaptive_place (&job.scene, job.view->shift, 0, y);
+
+  INDEPENDENT
+  for (gint x = 0; x < job.frame.width; x++)
+    job.expected[at + x] =
+        cuv_adaptive_expect (&job.scene, place + x, gain, job.picture[at + x]);
+  repeat_edges (shared, job.expected, y);
+}
+
+/* Pixels on their way through the samples. */
+typedef struct
+{
+  guint32 color[RUN], texture[RUN];
+  gint threshold[RUN], enough[RUN], nearest[RUN], second[RUN];
+} Comparison;
+
+CUV_INLINE gboolean
+has_unmatched (const Comparison *run, gint first)
+{
+  gint unmatched = 0;
+
+#pragma GCC unroll 1
+  for (gint i = first; i < first + LANES; i++)
+    unmatched |= run->second[i] > run->enough[i];
+  return unmatched;
+}
+
+CUV_INLINE void
+compare_with_sample (const CuvAdaptiveScene *scene, ptrdiff_t place, gint slot,
+    Comparison *run, gint first)
+{
+  INDEPENDENT
+#pragma GCC unroll 1
+  for (gint i = first; i < first + LANES; i++) {
+    CuvDistances distances = cuv_distances_add_sample (
+        (CuvDistances){ run->nearest[i], run->second[i] }, scene, place + i,
+        slot, (CuvAppearance){ run->color[i], run->texture[i] });
+
+    run->nearest[i] = distances.nearest;
+    run->second[i] = distances.second;
+  }
+}
+
+/* The last lanes of a row may pass its end. They read the planes' padding, or
+ * the next plane, and their results are not used. */
+CUV_INLINE void
+compare_run (
+    const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place, gint length)
+{
+  Comparison run;
+
+  INDEPENDENT
+  for (gint i = 0; i < CUV_ROUND_UP (length, LANES); i++) {
+    CuvAppearance look =
+        cuv_appearance_read (job->picture + at + i, job->stride);
+    CuvDistances distances = cuv_distances_from_mean (job, at + i, look);
+
+    run.color[i] = look.color;
+    run.texture[i] = look.texture;
+    run.nearest[i] = distances.nearest;
+    run.second[i] = distances.second;
+    run.threshold[i] = cuv_adaptive_threshold (job, at + i, place + i);
+    run.enough[i] = cuv_adaptive_close_enough (job, run.threshold[i]);
+  }
+
+  /* Sample by sample, so that memory is read in order. */
+  gint waiting[RUN / LANES], n_waiting = 0;
+
+  for (gint first = 0; first < length; first += LANES)
+    if (has_unmatched (&run, first))
+      waiting[n_waiting++] = first;
+  for (gint slot = 0; slot < CUV_ADAPTIVE_SAMPLES && n_waiting; slot++) {
+    gint n_left = 0;
+
+    for (gint i = 0; i < n_waiting; i++) {
+      compare_with_sample (&job->scene, place, slot, &run, waiting[i]);
+      waiting[n_left] = waiting[i];
+      n_left += has_unmatched (&run, waiting[i]);
+    }
+    n_waiting = n_left;
+  }
+
+  INDEPENDENT
+  for (gint i = 0; i < length; i++)
+    job->evidence[at + i] = cuv_adaptive_evidence (
+        job, at + i, place + i, run.threshold[i], run.second[i]);
+}
+
+CUV_VECTORIZED static void
+compare_row (const CuvAdaptiveJob *shared, gint y)
+{
+  const CuvAdaptiveJob job = *shared;
+
+  for (gint x = 0; x < job.frame.width; x += RUN)
+    compare_run (&job, cuv_adaptive_at (&job, x, y),
+        cuv_adaptive_place (&job.scene, job.view->shift, x, y),
+        MIN (RUN, job.frame.width - x));
+}
+
+/* @sums has room for CUV_FAR_RADIUS more on each side. */
+CUV_INLINE void
+sum_columns (const CuvAdaptiveJob *job, gint y, gint radius, guint32 *sums)
+{
+  gint width = job->frame.width;
+
+  memset (sums, 0, CUV_ROUND_UP (width, 32) * sizeof *sums);
+  for (gint dy = -radius; dy <= radius; dy++) {
+    const guint32 *row = job->evidence +
+        cuv_adaptive_at (job, 0, CLAMP (y + dy, 0, job->frame.height - 1));
+
+    for (gint x = 0; x < width; x++)
+      sums[x] += cuv_evidence_scores (row[x]);
+  }
+  for (gint i = 1; i <= radius; i++) {
+    sums[-i] = sums[0];
+    sums[width - 1 + i] = sums[width - 1];
+  }
+}
+
+CUV_VECTORIZED static void
+weigh_row (const CuvAdaptiveJob *job, gint y)
+{
+  guint32 room[2][CUV_MAX_FRAME_SIDE + 2 * CUV_FAR_RADIUS];
+  guint32 *near = room[0] + CUV_FAR_RADIUS, *far = room[1] + CUV_FAR_RADIUS;
+  const guint32 *evidence = job->evidence + cuv_adaptive_at (job, 0, y);
+
+  sum_columns (job, y, CUV_NEAR_RADIUS, near);
+  sum_columns (job, y, CUV_FAR_RADIUS, far);
+  for (gint word = 0; word < job->strong.stride; word++) {
+    guint32 strong = 0, weak = 0, recolored = 0, shaded = 0;
+    gint length = MIN (32, job->frame.width - 32 * word);
+
+    for (gint bit = 0; bit < length; bit++) {
+      gint x = 32 * word + bit;
+      CuvVerdict verdict = cuv_evidence_weigh (evidence[x],
+          cuv_sum_around (near + x, 1, CUV_NEAR_RADIUS),
+          cuv_sum_around (far + x, 1, CUV_FAR_RADIUS));
+
+      strong |= verdict.strong << bit;
+      weak |= verdict.weak << bit;
+      recolored |= verdict.recolored << bit;
+      shaded |= verdict.shaded << bit;
+    }
+    cuv_outline_store (
+        job, word, y, (CuvVerdict){ strong, weak, recolored, shaded });
+  }
+}
+
+static void
+seed_row (const CuvAdaptiveJob *job, gint y)
+{
+  for (gint word = 0; word < job->strong.stride; word++)
+    cuv_outline_seed (job, word, y);
+}
+
+static void
+widen_row (const CuvAdaptiveJob *job, gint y)
+{
+  for (gint word = 0; word < job->strong.stride; word++)
+    cuv_outline_widen (job, word, y);
+}
+
+static void
+fill_row (const CuvAdaptiveJob *job, gint y)
+{
+  for (gint word = 0; word < job->strong.stride; word++)
+    cuv_outline_fill (job, word, y);
+}
+
+static void
+classify (CuvBackend *backend, const CuvAdaptiveJob *job)
+{
+  for_each_row (backend, job, convert_row);
+  if (!job->first_frame)
+    find_view (job);
+  for_each_row (backend, job, expect_row);
+  for_each_row (backend, job, compare_row);
+  for_each_row (backend, job, weigh_row);
+  for_each_row (backend, job, seed_row);
+  for_each_row (backend, job, widen_row);
+  for_each_row (backend, job, fill_row);
+}
+
+CUV_INLINE void
+learn_word (
+    const CuvAdaptiveJob *job, const CuvAdaptiveView *view, gint word, gint y)
+{
+  gint first = 32 * word, length = MIN (32, job->frame.width - first);
+  ptrdiff_t at = cuv_adaptive_at (job, first, y);
+  ptrdiff_t place = cuv_adaptive_place (&job->scene, view->shift, first, y);
+  CuvStanding standings = cuv_standing_of_word (job, word, y);
+  guint32 unseen = 0, busy = 0;
+
+  for (gint i = 0; i < length; i++)
+    unseen |= (guint32) (job->scene.slack[place + i] == 0) << i;
+  for (guint32 left = unseen; left; left &= left - 1) {
+    gint i = __builtin_ctz (left);
+
+    cuv_adaptive_see_first (job, first + i, y, place + i);
+  }
+  if (job->rates.frozen)
+    return;
+
+  INDEPENDENT
+  for (gint i = 0; i < length; i++)
+    cuv_adaptive_follow (
+        job, view, at + i, place + i, cuv_standing_of_bit (standings, i));
+  for (gint i = 0; i < length; i++)
+    busy |= cuv_adaptive_needs_revising (job, view, first + i, y, place + i,
+                cuv_standing_of_bit (standings, i))
+        << i;
+  for (; busy; busy &= busy - 1) {
+    gint i = __builtin_ctz (busy);
+
+    cuv_adaptive_revise (
+        job, first + i, y, place + i, cuv_standing_of_bit (standings, i));
+  }
+}
+
+CUV_VECTORIZED static void
+learn_row (const CuvAdaptiveJob *shared, gint y)
+{
+  const CuvAdaptiveJob job = *shared;
+  const CuvAdaptiveView view = *job.view;
+
+  for (gint word = 0; word < job.cleaned.stride; word++)
+    learn_word (&job, &view, word, y);
+}
+
+static void
+learn (CuvBackend *backend, const CuvAdaptiveJob *job)
+{
+  for_each_row (backend, job, learn_row);
+}
+
+static void
+render_row (const CuvAdaptiveJob *job, gint y)
+{
+  for (gint x = 0; x < job->frame.width; x++)
+    cuv_scene_render (job, x, y);
+}
+
+static void
+render (CuvBackend *backend, const CuvAdaptiveJob *job)
+{
+  for_each_row (backend, job, render_row);
+}
+
+const CuvAdaptivePasses cuv_adaptive_cpu_passes = { classify, learn, render };

@@ -1,0 +1,141 @@
+/* What a pixel looks like, and how far apart two looks are.
+ *
+ * A colour is Y | U << 8 | V << 16, with Y = (R + 2G + B) / 4, U = (B - G) / 2
+ * and V = (R - G) / 2. Its top byte is ignored. */
+#pragma once
+
+#include "frame/pixel.h"
+
+/* One level of luma is the unit of distance. */
+#define CUV_CHROMA_WEIGHT 2
+#define CUV_TEXTURE_WEIGHT 2
+/* A neighbour is brighter or darker beyond these levels, plus 64ths of luma. */
+#define CUV_TEXTURE_LEVELS 4
+#define CUV_TEXTURE_SHARE 6
+
+typedef struct
+{
+  uint32_t color, texture;
+} CuvAppearance;
+
+CUV_INLINE int32_t
+cuv_gap (int32_t a, int32_t b)
+{
+  return cuv_max (a, b) - cuv_min (a, b);
+}
+
+/* Exact below 2^23, and unlike integer division it has vector instructions. */
+CUV_INLINE int32_t
+cuv_quotient (int32_t dividend, int32_t divisor)
+{
+  return (int32_t) ((float) dividend / (float) divisor);
+}
+
+CUV_INLINE int32_t
+cuv_luma (uint32_t color)
+{
+  return cuv_pixel_channel (color, 0);
+}
+
+CUV_INLINE uint32_t
+cuv_color_pack (uint32_t y, uint32_t u, uint32_t v)
+{
+  return y | u << 8 | v << 16;
+}
+
+CUV_INLINE uint32_t
+cuv_color_from_pixel (uint32_t pixel)
+{
+  int32_t blue = cuv_pixel_channel (pixel, 0);
+  int32_t green = cuv_pixel_channel (pixel, 1);
+  int32_t red = cuv_pixel_channel (pixel, 2);
+
+  return cuv_color_pack ((red + 2 * green + blue + 2) >> 2,
+      (blue - green + 256) >> 1, (red - green + 256) >> 1);
+}
+
+CUV_INLINE uint32_t
+cuv_color_to_pixel (uint32_t color)
+{
+  int32_t u = cuv_pixel_channel (color, 1) - 128;
+  int32_t v = cuv_pixel_channel (color, 2) - 128;
+  int32_t green = cuv_luma (color) - ((u + v + 1) >> 1);
+
+  return cuv_pixel_pack (cuv_clamp (green + 2 * v, 0, 255),
+      cuv_clamp (green, 0, 255), cuv_clamp (green + 2 * u, 0, 255));
+}
+
+CUV_INLINE int32_t
+cuv_channel_gap (uint32_t a, uint32_t b, int channel)
+{
+  return cuv_gap (
+      cuv_pixel_channel (a, channel), cuv_pixel_channel (b, channel));
+}
+
+CUV_INLINE int32_t
+cuv_color_distance (uint32_t a, uint32_t b)
+{
+#ifdef __CUDACC__
+  return __dp4a (__vabsdiffu4 (a, b),
+      cuv_color_pack (1, CUV_CHROMA_WEIGHT, CUV_CHROMA_WEIGHT), 0U);
+#else
+  return cuv_channel_gap (a, b, 0) +
+      CUV_CHROMA_WEIGHT *
+      (cuv_channel_gap (a, b, 1) + cuv_channel_gap (a, b, 2));
+#endif
+}
+
+CUV_INLINE int32_t
+cuv_texture_distance (uint32_t a, uint32_t b)
+{
+  uint32_t bits = a ^ b;
+
+#ifdef __CUDACC__
+  return CUV_TEXTURE_WEIGHT * __popc (bits);
+#else
+  /* Spelt out, because AVX2 cannot count bits. */
+  bits -= bits >> 1 & 0x55555555;
+  bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+  bits = (bits + (bits >> 4)) & 0x0f0f0f0f;
+  bits += bits >> 8;
+  return CUV_TEXTURE_WEIGHT * (int32_t) ((bits + (bits >> 16)) & 0xff);
+#endif
+}
+
+CUV_INLINE int32_t
+cuv_appearance_distance (CuvAppearance a, CuvAppearance b)
+{
+  return cuv_color_distance (a.color, b.color) +
+      cuv_texture_distance (a.texture, b.texture);
+}
+
+/* Appends two bits for each of the four pixels on the line through @center. */
+CUV_INLINE uint32_t
+cuv_texture_add_line (uint32_t texture, const uint32_t *center, ptrdiff_t step)
+{
+  int32_t luma = cuv_luma (*center);
+  int32_t band = CUV_TEXTURE_LEVELS + (luma * CUV_TEXTURE_SHARE >> 6);
+
+#pragma GCC unroll 4
+  for (int i = 0; i < 4; i++) {
+    int32_t other = cuv_luma (center[(i < 2 ? i - 2 : i - 1) * step]);
+
+    texture = 2 * texture + (other > luma + band);
+    texture = 2 * texture + (other < luma - band);
+  }
+  return texture;
+}
+
+/* The texture tells which of 16 pixels in the 5x5 square around @center are
+ * brighter than it, and which darker. */
+CUV_INLINE CuvAppearance
+cuv_appearance_read (const uint32_t *center, ptrdiff_t stride)
+{
+  CuvAppearance look = { *center, 0 };
+
+  look.texture = cuv_texture_add_line (look.texture, center, 1);
+  look.texture = cuv_texture_add_line (look.texture, center, stride - 1);
+  look.texture = cuv_texture_add_line (look.texture, center, stride);
+  look.texture = cuv_texture_add_line (look.texture, center, stride + 1);
+  return look;
+}

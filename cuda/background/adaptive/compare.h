@@ -1,0 +1,153 @@
+/* Compares one pixel with the scene, and sums the result up as evidence. */
+#pragma once
+
+#include "background/adaptive/view.h"
+
+/* The threshold: levels, plus 256ths of the mean's luma and of its contrast. */
+#define CUV_THRESHOLD_LEVELS 16
+#define CUV_THRESHOLD_LUMA_SHARE 18
+#define CUV_THRESHOLD_CONTRAST_SHARE 32
+/* 16ths of the threshold. */
+#define CUV_NEAR_MISS_FROM 10
+#define CUV_RECOLORED_FROM 12
+
+/* How much a shadow may change the hue, and vary between neighbours. */
+#define CUV_SHADOW_HUE_LEVELS 6
+#define CUV_SHADOW_HUE_SHARE 6
+#define CUV_SHADOW_ROUGHNESS 20
+
+/* The evidence word. Its score rises from 0 at half the threshold to the most
+ * at one and a half times. Age and ghost are copies of the scene's, for
+ * neighbours to read while those are being rewritten. */
+#define CUV_MAX_SCORE 64
+#define CUV_EVIDENCE_SCORE 0x7f
+#define CUV_EVIDENCE_SHADED 0x80
+#define CUV_EVIDENCE_RECOLORED 0x100
+#define CUV_EVIDENCE_NEAR_MISS 0x200
+#define CUV_EVIDENCE_AGE_SHIFT 10
+#define CUV_EVIDENCE_MAX_AGE 63
+#define CUV_EVIDENCE_GHOST_SHIFT 16
+
+/* A pixel is as far from the scene as from its second nearest sample, or from
+ * the mean if that is nearer. */
+typedef struct
+{
+  int32_t nearest, second;
+} CuvDistances;
+
+/* The colour that the pixel should have, and in the top byte its brightness in
+ * 128ths of that. What was never seen is expected as it is. */
+CUV_INLINE uint32_t
+cuv_adaptive_expect (const CuvAdaptiveScene *scene, ptrdiff_t place,
+    int32_t gain, uint32_t color)
+{
+  uint32_t mean = cuv_scene_relit_color (scene, place, gain);
+  uint32_t expected = scene->slack[place] ? mean : color;
+  uint32_t ratio = cuv_min (255,
+      cuv_quotient ((cuv_luma (color) + 4) * 128, cuv_luma (expected) + 4));
+
+  return expected | ratio << 24;
+}
+
+/* The change of byte @channel across the pixel at @center. */
+CUV_INLINE int32_t
+cuv_slope (const uint32_t *center, ptrdiff_t step, int channel)
+{
+  return cuv_channel_gap (center[step], center[-step], channel);
+}
+
+CUV_INLINE int32_t
+cuv_contrast (const uint32_t *center, ptrdiff_t stride)
+{
+  return cuv_slope (center, 1, 0) + cuv_slope (center, stride - 1, 0) +
+      cuv_slope (center, stride, 0) + cuv_slope (center, stride + 1, 0);
+}
+
+/* Bright places and edges suffer more from noise and compression. */
+CUV_INLINE int32_t
+cuv_adaptive_threshold (
+    const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place)
+{
+  const uint32_t *expected = job->expected + at;
+  int32_t shares = cuv_luma (*expected) * CUV_THRESHOLD_LUMA_SHARE +
+      cuv_contrast (expected, job->stride) * CUV_THRESHOLD_CONTRAST_SHARE;
+
+  return CUV_THRESHOLD_LEVELS + (shares >> 8) + (job->scene.slack[place] >> 4);
+}
+
+/* All distances up to this give the same evidence, so a search of the samples
+ * may stop there or go on. */
+CUV_INLINE int32_t
+cuv_adaptive_close_enough (const CuvAdaptiveJob *job, int32_t threshold)
+{
+  return cuv_quotient (threshold * 128, cuv_max (job->sensitivity, 256));
+}
+
+CUV_INLINE CuvDistances
+cuv_distances_from_mean (
+    const CuvAdaptiveJob *job, ptrdiff_t at, CuvAppearance look)
+{
+  int32_t distance = cuv_appearance_distance (
+      look, cuv_appearance_read (job->expected + at, job->stride));
+  CuvDistances distances = { distance, distance };
+
+  return distances;
+}
+
+CUV_INLINE CuvDistances
+cuv_distances_add_sample (CuvDistances distances, const CuvAdaptiveScene *scene,
+    ptrdiff_t place, int slot, CuvAppearance look)
+{
+  ptrdiff_t index = (ptrdiff_t) slot * scene->plane_size + place;
+  CuvAppearance sample = { scene->colors[index], scene->textures[index] };
+  int32_t distance = cuv_appearance_distance (look, sample);
+
+  distances.second =
+      cuv_min (distances.second, cuv_max (distances.nearest, distance));
+  distances.nearest = cuv_min (distances.nearest, distance);
+  return distances;
+}
+
+CUV_INLINE int32_t
+cuv_hue_change (uint32_t color, uint32_t expected, int32_t ratio, int channel)
+{
+  return cuv_gap ((cuv_pixel_channel (color, channel) - 128) * 128,
+      (cuv_pixel_channel (expected, channel) - 128) * ratio);
+}
+
+/* A shadow dims all channels alike, and its neighbours about as much. */
+CUV_INLINE bool
+cuv_adaptive_is_shaded (const CuvAdaptiveJob *job, ptrdiff_t at)
+{
+  const uint32_t *expected = job->expected + at;
+  int32_t ratio = cuv_pixel_channel (*expected, 3);
+  int32_t hue_change = cuv_hue_change (job->picture[at], *expected, ratio, 1) +
+      cuv_hue_change (job->picture[at], *expected, ratio, 2);
+  int32_t roughness =
+      cuv_slope (expected, 1, 3) + cuv_slope (expected, job->stride, 3);
+
+  return (ratio >= job->darkest_shadow) & (ratio < 128) &
+      (hue_change <=
+          128 * CUV_SHADOW_HUE_LEVELS + (128 - ratio) * CUV_SHADOW_HUE_SHARE) &
+      (roughness <=
+          CUV_SHADOW_ROUGHNESS + cuv_contrast (expected, job->stride) / 8);
+}
+
+CUV_INLINE uint32_t
+cuv_adaptive_evidence (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place,
+    int32_t threshold, int32_t distance)
+{
+  int32_t score = cuv_quotient (
+      distance * job->sensitivity, threshold * 256 / CUV_MAX_SCORE);
+  int32_t recoloring = cuv_color_distance (job->picture[at], job->expected[at]);
+  uint32_t age = cuv_min (job->scene.age[place], CUV_EVIDENCE_MAX_AGE);
+
+  return cuv_clamp (score - CUV_MAX_SCORE / 2, 0, CUV_MAX_SCORE) |
+      cuv_adaptive_is_shaded (job, at) * CUV_EVIDENCE_SHADED |
+      (recoloring * job->sensitivity > threshold * 16 * CUV_RECOLORED_FROM) *
+      CUV_EVIDENCE_RECOLORED |
+      (distance * 16 > threshold * CUV_NEAR_MISS_FROM) *
+      CUV_EVIDENCE_NEAR_MISS |
+      age << CUV_EVIDENCE_AGE_SHIFT |
+      (uint32_t) job->scene.ghost[place] << CUV_EVIDENCE_GHOST_SHIFT;
+}

@@ -1,0 +1,159 @@
+/* Turns evidence into a mask. Pixels with strong evidence around them stake
+ * out a hull, and inside it weak evidence is enough: so the parts of an object
+ * that look like the background, or like a shadow, stay with it. */
+#pragma once
+
+#include "background/adaptive/compare.h"
+
+/* Evidence is averaged over a small and a large square. */
+#define CUV_NEAR_RADIUS 1
+#define CUV_NEAR_AREA 9
+#define CUV_FAR_RADIUS 4
+#define CUV_FAR_AREA 81
+#define CUV_NEAR_WEIGHT 2
+
+/* Scores. */
+#define CUV_STRONG_FROM 32
+#define CUV_WEAK_FROM 16
+#define CUV_SHADED_AT_MOST 10
+
+/* Texture reaches this far beyond an object, so its rim is judged by colour. */
+#define CUV_RIM CUV_ADAPTIVE_BORDER
+
+/* A bit for one pixel, or for each of a word. */
+typedef struct
+{
+  uint32_t strong, weak, recolored, shaded;
+} CuvVerdict;
+
+/* Two scores that add up side by side: for any change in the low half, and for
+ * a change that is no shadow in the high half. */
+CUV_INLINE uint32_t
+cuv_evidence_scores (uint32_t evidence)
+{
+  int32_t score = (int32_t) (evidence & CUV_EVIDENCE_SCORE);
+  int32_t most =
+      evidence & CUV_EVIDENCE_SHADED ? CUV_SHADED_AT_MOST : CUV_MAX_SCORE;
+
+  return score | cuv_min (score, most) << 16;
+}
+
+CUV_INLINE uint32_t
+cuv_sum_around (const uint32_t *center, int32_t step, int32_t radius)
+{
+  uint32_t sum = 0;
+
+#pragma GCC unroll 9
+  for (int32_t i = -radius; i <= radius; i++)
+    sum += center[i * step];
+  return sum;
+}
+
+/* @near and @far are the sums of scores over the two squares. */
+CUV_INLINE CuvVerdict
+cuv_evidence_weigh (uint32_t evidence, uint32_t near, uint32_t far)
+{
+  int32_t change = (int32_t) (near & 0xffff);
+  int32_t object = (int32_t) (far >> 16) +
+      (int32_t) (near >> 16) * CUV_NEAR_WEIGHT * (CUV_FAR_AREA / CUV_NEAR_AREA);
+  CuvVerdict verdict;
+
+  verdict.strong =
+      object > CUV_STRONG_FROM * (CUV_NEAR_WEIGHT + 1) * CUV_FAR_AREA;
+  verdict.weak = verdict.strong | (change > CUV_WEAK_FROM * CUV_NEAR_AREA);
+  verdict.recolored = (evidence & CUV_EVIDENCE_RECOLORED) != 0;
+  verdict.shaded = ((evidence & CUV_EVIDENCE_SHADED) != 0) &
+      (change > CUV_STRONG_FROM * CUV_NEAR_AREA);
+  return verdict;
+}
+
+CUV_INLINE void
+cuv_outline_store (
+    const CuvAdaptiveJob *job, int32_t word, int32_t y, CuvVerdict verdicts)
+{
+  cuv_bits_row (&job->strong, y)[word] = verdicts.strong;
+  cuv_bits_row (&job->weak, y)[word] = verdicts.weak;
+  cuv_bits_row (&job->recolored, y)[word] = verdicts.recolored;
+  cuv_bits_row (&job->shaded, y)[word] = verdicts.shaded;
+}
+
+/* The bits of @word that differ from @flip in any row within @radius of @y. */
+CUV_INLINE uint32_t
+cuv_bits_any_in_column (
+    const CuvBits *bits, int32_t word, int32_t y, int32_t radius, uint32_t flip)
+{
+  int32_t last = cuv_min (y + radius, bits->height - 1);
+  uint32_t any = 0;
+
+  if (word < 0 || word >= bits->stride)
+    return 0;
+  for (int32_t row = cuv_max (y - radius, 0); row <= last; row++)
+    any |= cuv_bits_row (bits, row)[word] ^ flip;
+  return any & cuv_bits_inside (bits, word);
+}
+
+/* The same for the square around each pixel. @radius is from 1 to 31. */
+CUV_INLINE uint32_t
+cuv_bits_any_in_square (
+    const CuvBits *bits, int32_t word, int32_t y, int32_t radius, uint32_t flip)
+{
+  uint64_t here = cuv_bits_any_in_column (bits, word, y, radius, flip);
+  uint64_t left = cuv_bits_any_in_column (bits, word - 1, y, radius, flip);
+  uint64_t right = cuv_bits_any_in_column (bits, word + 1, y, radius, flip);
+
+  left |= here << 32;
+  right = right << 32 | here;
+  for (int32_t done = 0; done < radius; done = 2 * done + 1) {
+    int32_t step = cuv_min (done + 1, radius - done);
+
+    left |= left << step;
+    right |= right >> step;
+  }
+  return (uint32_t) (left >> 32 | right);
+}
+
+CUV_INLINE uint32_t
+cuv_bits_dilated (const CuvBits *bits, int32_t word, int32_t y, int32_t radius)
+{
+  return cuv_bits_any_in_square (bits, word, y, radius, 0) &
+      cuv_bits_inside (bits, word);
+}
+
+CUV_INLINE uint32_t
+cuv_bits_eroded (const CuvBits *bits, int32_t word, int32_t y, int32_t radius)
+{
+  return ~cuv_bits_any_in_square (bits, word, y, radius, UINT32_MAX) &
+      cuv_bits_inside (bits, word);
+}
+
+/* Three passes, each of which does one word of a bit plane. The first drops
+ * specks, which would stake out hulls in rain or on water. */
+CUV_INLINE void
+cuv_outline_seed (const CuvAdaptiveJob *job, int32_t word, int32_t y)
+{
+  cuv_bits_row (&job->seeds, y)[word] =
+      cuv_bits_eroded (&job->strong, word, y, 1);
+}
+
+CUV_INLINE void
+cuv_outline_widen (const CuvAdaptiveJob *job, int32_t word, int32_t y)
+{
+  cuv_bits_row (&job->widened, y)[word] =
+      cuv_bits_dilated (&job->seeds, word, y, job->hull_radius + 1);
+}
+
+CUV_INLINE void
+cuv_outline_fill (const CuvAdaptiveJob *job, int32_t word, int32_t y)
+{
+  uint32_t object = cuv_bits_row (&job->weak, y)[word];
+  uint32_t recolored = cuv_bits_row (&job->recolored, y)[word];
+
+  if (object)
+    object &= cuv_bits_eroded (&job->widened, word, y, job->hull_radius);
+  if (object & ~recolored)
+    object &= recolored |
+        cuv_bits_eroded (&job->widened, word, y, job->hull_radius + CUV_RIM);
+  cuv_bits_row (&job->mask.foreground, y)[word] = object;
+  cuv_bits_row (&job->mask.shadow, y)[word] =
+      cuv_bits_row (&job->shaded, y)[word] & ~object;
+}

@@ -1,0 +1,225 @@
+/* Finds how far the camera has shaken and how much the light has changed, by
+ * comparing the picture with the scene's mean at a grid of probes. */
+#pragma once
+
+#include "background/adaptive/appearance.h"
+#include "background/adaptive/job.h"
+
+#define CUV_PROBE_COLUMNS 64
+#define CUV_PROBE_ROWS 48
+#define CUV_PROBES (CUV_PROBE_COLUMNS * CUV_PROBE_ROWS)
+/* No probe counts for more, so that objects do not drag the shift along. */
+#define CUV_PROBE_MAX_COST 40
+
+/* A shift must fit better than none in many parts of the picture. One moving
+ * object on a plain wall would otherwise pass for a moving camera. */
+#define CUV_DISTRICTS_ACROSS 4
+#define CUV_DISTRICTS (CUV_DISTRICTS_ACROSS * CUV_DISTRICTS_ACROSS)
+#define CUV_DISTRICT_QUORUM 6
+#define CUV_DISTRICT_MIN_SAVING (CUV_PROBES / CUV_DISTRICTS / 4)
+
+/* A larger change within one frame is not followed: it is a new scene. */
+#define CUV_MAX_GAIN 64
+#define CUV_GAIN_BINS (2 * CUV_MAX_GAIN + 1)
+#define CUV_GAIN_MAX_SPREAD 24
+/* Outside these levels a pixel says little about the light. */
+#define CUV_GAIN_DARKEST 20
+#define CUV_GAIN_BRIGHTEST 235
+
+typedef struct
+{
+  int32_t at; /* in the picture, before any shift */
+  int32_t mean; /* luma, in 256ths */
+} CuvProbe;
+
+typedef struct
+{
+  int32_t unshifted[CUV_DISTRICTS], shifted[CUV_DISTRICTS];
+} CuvDistrictCosts;
+
+/* Probes keep off the edges, so that they stay inside under any shift. */
+CUV_INLINE CuvProbe
+cuv_probe_get (const CuvAdaptiveJob *job, int32_t index)
+{
+  int32_t margin = job->scene.margin;
+  int32_t column = index % CUV_PROBE_COLUMNS, row = index / CUV_PROBE_COLUMNS;
+  /* Staggered, so that they do not all miss a long straight edge. */
+  int32_t x = margin +
+      (4 * column + row % 4) * (job->frame.width - 2 * margin) /
+          (4 * CUV_PROBE_COLUMNS);
+  int32_t y = margin +
+      (4 * row + column % 4) * (job->frame.height - 2 * margin) /
+          (4 * CUV_PROBE_ROWS);
+  CuvOffset none = { 0, 0 };
+  CuvProbe probe = { (int32_t) cuv_adaptive_at (job, x, y),
+    job->scene.mean[0][cuv_adaptive_place (&job->scene, none, x, y)] };
+
+  return probe;
+}
+
+CUV_INLINE int32_t
+cuv_probe_district (int32_t index)
+{
+  return index * CUV_DISTRICTS_ACROSS / CUV_PROBES * CUV_DISTRICTS_ACROSS +
+      index % CUV_PROBE_COLUMNS * CUV_DISTRICTS_ACROSS / CUV_PROBE_COLUMNS;
+}
+
+CUV_INLINE int32_t
+cuv_probe_read (const CuvAdaptiveJob *job, CuvProbe probe, CuvOffset shift)
+{
+  return cuv_luma (
+      job->picture[probe.at + cuv_adaptive_at (job, shift.x, shift.y)]);
+}
+
+CUV_INLINE int32_t
+cuv_probe_cost (const CuvAdaptiveJob *job, CuvProbe probe, CuvOffset shift)
+{
+  return cuv_min (CUV_PROBE_MAX_COST,
+      cuv_gap (cuv_probe_read (job, probe, shift), (probe.mean + 128) >> 8));
+}
+
+/* The first round looks in whole steps; the second, pixel by pixel around the
+ * best of those. */
+CUV_INLINE int32_t
+cuv_search_n_rounds (const CuvAdaptiveJob *job)
+{
+  return job->search_step > 1 ? CUV_ADAPTIVE_ROUNDS : 1;
+}
+
+CUV_INLINE int32_t
+cuv_search_reach (const CuvAdaptiveJob *job, int32_t round)
+{
+  return round == 0 ? job->search_reach : (job->search_step + 1) / 2;
+}
+
+/* Orders candidates by cost, and then by how near they are. */
+CUV_INLINE uint32_t
+cuv_search_rank (int32_t cost, int32_t column, int32_t row)
+{
+  return (uint32_t) cost << 15 |
+      (cuv_gap (column, 0) + cuv_gap (row, 0)) << 10 | (row + 16) << 5 |
+      (column + 16);
+}
+
+CUV_INLINE CuvOffset
+cuv_search_candidate (const CuvAdaptiveJob *job, int32_t round,
+    CuvOffset center, int32_t column, int32_t row)
+{
+  int32_t step = round == 0 ? job->search_step : 1, most = job->scene.margin;
+  CuvOffset shift = { cuv_clamp (center.x + column * step, -most, most),
+    cuv_clamp (center.y + row * step, -most, most) };
+
+  return shift;
+}
+
+CUV_INLINE CuvOffset
+cuv_search_best (const CuvAdaptiveJob *job, int32_t rounds_done)
+{
+  CuvOffset shift = { 0, 0 };
+
+  for (int32_t round = 0; round < rounds_done; round++) {
+    const uint32_t *ranks = job->view->best_in_row[round];
+    uint32_t best = UINT32_MAX;
+
+    for (int32_t i = 0; i <= 2 * cuv_search_reach (job, round); i++)
+      best = ranks[i] < best ? ranks[i] : best;
+    shift = cuv_search_candidate (job, round, shift, (int32_t) (best & 31) - 16,
+        (int32_t) (best >> 5 & 31) - 16);
+  }
+  return shift;
+}
+
+CUV_INLINE CuvOffset
+cuv_view_approve_shift (const CuvDistrictCosts *costs, CuvOffset shift)
+{
+  CuvOffset none = { 0, 0 };
+  int32_t votes = 0;
+
+  for (int i = 0; i < CUV_DISTRICTS; i++)
+    votes += costs->unshifted[i] - costs->shifted[i] >
+        costs->unshifted[i] / 8 + CUV_DISTRICT_MIN_SAVING;
+  return votes >= CUV_DISTRICT_QUORUM ? shift : none;
+}
+
+/* The bin for the gain that @probe sees, or -1. The outer bins take all that
+ * is out of range. */
+CUV_INLINE int32_t
+cuv_probe_gain_bin (const CuvAdaptiveJob *job, CuvProbe probe, CuvOffset shift)
+{
+  int32_t level = probe.mean >> 8;
+
+  if (level < CUV_GAIN_DARKEST || level > CUV_GAIN_BRIGHTEST)
+    return -1;
+
+  int32_t gain =
+      (cuv_probe_read (job, probe, shift) * 256 - probe.mean) / level;
+
+  return cuv_clamp (gain, -CUV_MAX_GAIN, CUV_MAX_GAIN) + CUV_MAX_GAIN;
+}
+
+/* The median, if the probes around it agree that the light has changed. */
+CUV_INLINE int32_t
+cuv_view_choose_gain (const int32_t *bins)
+{
+  int32_t total = 0, below = 0;
+  int32_t low = -CUV_MAX_GAIN, median = low, high = low;
+
+  for (int i = 0; i < CUV_GAIN_BINS; i++)
+    total += bins[i];
+  for (int i = 0; i < CUV_GAIN_BINS - 1; i++) {
+    below += bins[i];
+    low += 8 * below <= 3 * total;
+    median += 8 * below <= 4 * total;
+    high += 8 * below <= 5 * total;
+  }
+
+  bool changed = low > 0 || high < 0;
+  bool in_range = low > -CUV_MAX_GAIN && high < CUV_MAX_GAIN;
+
+  return changed && in_range && high - low <= CUV_GAIN_MAX_SPREAD &&
+          total >= CUV_PROBES / 4
+      ? median
+      : 0;
+}
+
+CUV_INLINE void
+cuv_view_commit (CuvAdaptiveView *view, CuvOffset shift, const int32_t *bins)
+{
+  int32_t gain = cuv_view_choose_gain (bins);
+
+  view->shift = shift;
+  view->gain = gain;
+  view->unrest += (cuv_gap (gain, 0) * 256 - view->unrest) >> 3;
+}
+
+/* Channel @c of the scene's mean at @place, in this frame's light. What was
+ * clipped to white is taken to stay so. */
+CUV_INLINE int32_t
+cuv_scene_relit_mean (
+    const CuvAdaptiveScene *scene, ptrdiff_t place, int c, int32_t gain)
+{
+  int32_t mean = scene->mean[c][place];
+  int32_t signal = c == 0 ? mean : mean - (128 << 8);
+  int32_t change = scene->mean[0][place] > (245 << 8) ? 0 : signal * gain >> 8;
+
+  return cuv_clamp (mean + change, 0, 255 << 8);
+}
+
+CUV_INLINE uint32_t
+cuv_scene_relit_color (
+    const CuvAdaptiveScene *scene, ptrdiff_t place, int32_t gain)
+{
+  return cuv_color_pack (
+      (cuv_scene_relit_mean (scene, place, 0, gain) + 128) >> 8,
+      (cuv_scene_relit_mean (scene, place, 1, gain) + 128) >> 8,
+      (cuv_scene_relit_mean (scene, place, 2, gain) + 128) >> 8);
+}
+
+CUV_INLINE void
+cuv_scene_render (const CuvAdaptiveJob *job, int32_t x, int32_t y)
+{
+  ptrdiff_t place = cuv_adaptive_place (&job->scene, job->view->shift, x, y);
+
+  job->image[(size_t) y * job->frame.width + x] =
+      cuv_color_to_pixel (cuv_scene_relit_color (&job->scene, place, 0));
+}
