@@ -116,7 +116,6 @@ cuv_texture_add_line (uint32_t texture, const uint32_t *center, ptrdiff_t step)
   int32_t luma = cuv_luma (*center);
   int32_t band = CUV_TEXTURE_LEVELS + (luma * CUV_TEXTURE_SHARE >> 6);
 
-#pragma GCC unroll 4
   for (int i = 0; i < 4; i++) {
     int32_t other = cuv_luma (center[(i < 2 ? i - 2 : i - 1) * step]);
 

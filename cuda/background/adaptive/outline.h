@@ -43,7 +43,6 @@ cuv_sum_around (const uint32_t *center, int32_t step, int32_t radius)
 {
   uint32_t sum = 0;
 
-#pragma GCC unroll 9
   for (int32_t i = -radius; i <= radius; i++)
     sum += center[i * step];
   return sum;
