@@ -120,6 +120,19 @@ read_name (Parser *parser, guint place_in_list)
   return g_strchomp (g_strndup (start, equals - start));
 }
 
+/* Without this, a forgotten semicolon would turn a zone into part of the next
+ * one's name. */
+static gboolean
+check_semicolon (const Parser *parser, const gchar *name)
+{
+  const gchar *two_points = ",\\s*+[\\d.]++\\s++[\\d.]++\\s*+,";
+
+  if (g_regex_match_simple (two_points, name, 0, 0))
+    return fail (
+        parser, parser->at - 1, "expected a semicolon before this zone's name");
+  return TRUE;
+}
+
 /* Unsigned triangles, as the halves of a figure of eight would cancel. */
 static gboolean
 has_area (const CuvZone *zone)
@@ -148,6 +161,8 @@ read_zone (Parser *parser, CuvZones *zones)
   zone->name = read_name (parser, zones->n_zones);
   if (zone->name[0] == '\0')
     return fail (parser, start, "expected a name before the equals sign");
+  if (!check_semicolon (parser, zone->name))
+    return FALSE;
   for (const CuvZone *other = zones->zones; other != zone; other++) {
     if (g_str_equal (other->name, zone->name))
       return fail (parser, start, "duplicate zone name \"%s\"", zone->name);
@@ -162,20 +177,6 @@ read_zone (Parser *parser, CuvZones *zones)
   if (!has_area (zone))
     return fail (parser, start,
         "zone \"%s\" has no area (its points are on one line)", zone->name);
-  return TRUE;
-}
-
-/* Without this, a forgotten semicolon would turn a zone into part of the next
- * one's name. */
-static gboolean
-check_semicolon (const Parser *parser)
-{
-  g_autofree gchar *zone = g_strndup (parser->at, parser->end - parser->at);
-
-  if (g_regex_match_simple (
-          "(^|=)(\\s*+[\\d.]++\\s*+,\\s*+[\\d.]++){3}[^=]*+=", zone, 0, 0))
-    return fail (parser, parser->at + (strrchr (zone, '=') - zone),
-        "expected a semicolon before this zone's name");
   return TRUE;
 }
 
@@ -198,7 +199,7 @@ cuv_zones_parse (const gchar *text, GError **error)
     parser.end = parser.at + strcspn (parser.at, ";");
     if (parser.at == parser.end)
       parser.at++;
-    else if (!check_semicolon (&parser) || !read_zone (&parser, zones))
+    else if (!read_zone (&parser, zones))
       return NULL;
   }
   return g_steal_pointer (&zones);
