@@ -6,22 +6,33 @@
 #include "mask/cleaner-backend.h"
 #include "mask/labeller-cpu.h"
 
-#define MAX_ROW_WORDS (CUV_MAX_FRAME_SIDE / 32)
+#define MARGIN_ROWS (CUV_MAX_MORPHOLOGY_RADIUS / 2 + 1)
 
+/* Morphology's planes have an empty word after each row and empty rows around
+ * them, so that one long loop covers the frame. */
 typedef struct
 {
-  CuvBits scratch;
+  guint32 *memory;
+  guint32 *planes[2], *inside;
+  gssize stride, n_words;
   CuvLabeller *labeller;
 } CpuCleaner;
 
 static gpointer
-create (G_GNUC_UNUSED CuvBackend *backend, const CuvBits *shape,
-    G_GNUC_UNUSED GError **error)
+create (CuvBackend *backend, const CuvBits *shape, GError **error)
 {
   CpuCleaner *cleaner = g_new (CpuCleaner, 1);
+  gssize stride = shape->stride + 1, margin = MARGIN_ROWS * stride;
+  gssize n_words = stride * shape->height;
 
-  cleaner->scratch = *shape;
-  cleaner->scratch.words = g_new (guint32, cuv_bits_count_words (shape));
+  cleaner->stride = stride;
+  cleaner->n_words = n_words;
+  cleaner->memory = g_new0 (guint32, 3 * (margin + n_words));
+  cleaner->planes[0] = cleaner->memory + margin;
+  cleaner->planes[1] = cleaner->planes[0] + n_words + margin;
+  cleaner->inside = cleaner->planes[1] + n_words + margin;
+  for (gssize i = 0; i < n_words; i++)
+    cleaner->inside[i] = cuv_bits_inside (shape, (gint) (i % stride));
   cleaner->labeller = cuv_labeller_new ();
   return cleaner;
 }
@@ -32,66 +43,76 @@ free_cleaner (gpointer state)
   CpuCleaner *cleaner = state;
 
   cuv_labeller_free (cleaner->labeller);
-  g_free (cleaner->scratch.words);
+  g_free (cleaner->memory);
   g_free (cleaner);
 }
 
-/* Dilates @from XOR @before, and stores that XOR @after. */
+CUV_INLINE guint32
+get_column (const guint32 *word, gssize distance)
+{
+  return word[-distance] | word[0] | word[distance];
+}
+
+/* Replaces the first plane by the OR of nine pixels that are @distance apart,
+ * XOR @inversion. */
 CUV_VECTORIZED static void
-dilate (const CuvBits *from, const CuvBits *to, gint radius, guint32 before,
-    guint32 after)
+spread (CpuCleaner *cleaner, gint distance, guint32 inversion)
 {
-  gint n_words = from->stride;
-  guint32 last_inside = cuv_bits_inside (from, n_words - 1);
-  guint32 padded[1 + MAX_ROW_WORDS + 1] = { 0 };
-  guint32 *column = padded + 1;
+  guint32 *restrict from = cleaner->planes[0];
+  guint32 *restrict to = cleaner->planes[1];
+  const guint32 *restrict inside = cleaner->inside;
+  gssize rows = distance * cleaner->stride, n_words = cleaner->n_words;
 
-  for (gint y = 0; y < from->height; y++) {
-    gint last_row = MIN (y + radius, from->height - 1);
-    guint32 *restrict out = cuv_bits_row (to, y);
+  for (gssize i = 0; i < n_words; i++) {
+    guint32 word = get_column (from + i, rows);
 
-    memset (column, 0, n_words * sizeof (guint32));
-    for (gint row = MAX (y - radius, 0); row <= last_row; row++) {
-      const guint32 *in = cuv_bits_row (from, row);
+    word |= cuv_word_neighbors (get_column (from + i - 1, rows), word,
+        get_column (from + i + 1, rows), distance);
+    to[i] = (word ^ inversion) & inside[i];
+  }
+  cleaner->planes[0] = to;
+  cleaner->planes[1] = from;
+}
 
-      for (gint i = 0; i < n_words; i++)
-        column[i] |= in[i] ^ before;
-    }
-    column[n_words - 1] &= last_inside;
+CUV_VECTORIZED static void
+load_complement (CpuCleaner *cleaner, const CuvBits *raw)
+{
+  gint n_words = raw->stride;
 
-    memcpy (out, column, n_words * sizeof (guint32));
-    for (gint distance = 1; distance <= radius; distance++) {
-      for (gint i = 0; i < n_words; i++)
-        out[i] |= cuv_word_neighbors (
-            column[i - 1], column[i], column[i + 1], distance);
-    }
+  for (gint y = 0; y < raw->height; y++) {
+    const guint32 *from = cuv_bits_row (raw, y);
+    guint32 *restrict to = cleaner->planes[0] + y * cleaner->stride;
+
     for (gint i = 0; i < n_words; i++)
-      out[i] ^= after;
-    out[n_words - 1] &= last_inside;
+      to[i] = ~from[i] & cleaner->inside[i];
   }
 }
 
 static void
-open_and_close (const CuvCleaning *cleaning, const CuvBits *scratch)
+open_and_close (CpuCleaner *cleaner, const CuvCleaning *cleaning)
 {
-  const CuvBits *from = &cleaning->raw.foreground;
+  const CuvBits *clean = &cleaning->clean;
 
+  load_complement (cleaner, &cleaning->raw.foreground);
   for (gint step = 0; step < CUV_MORPHOLOGY_STEPS; step++) {
-    const CuvBits *to = step % 2 == 0 ? scratch : &cleaning->clean;
-
-    dilate (from, to, cleaning->radius, step == 0 ? UINT32_MAX : 0,
-        cuv_morphology_inversion (step));
-    from = to;
+    /* Each spread doubles the reach, which leaves no gaps even at an edge. */
+    for (gint left = cleaning->radius, reach = 1; left > 0;
+         left -= reach, reach *= 2)
+      spread (cleaner, MIN (reach, left),
+          reach >= left ? cuv_morphology_inversion (step) : 0);
   }
+  for (gint y = 0; y < clean->height; y++)
+    memcpy (cuv_bits_row (clean, y), cleaner->planes[0] + y * cleaner->stride,
+        clean->stride * sizeof (guint32));
 }
 
 static void
-prepare (const CuvCleaning *cleaning, const CuvBits *scratch)
+prepare (CpuCleaner *cleaner, const CuvCleaning *cleaning)
 {
   gsize n_words = cuv_bits_count_words (&cleaning->clean);
 
   if (cleaning->radius > 0)
-    open_and_close (cleaning, scratch);
+    open_and_close (cleaner, cleaning);
   else
     memcpy (cleaning->clean.words, cleaning->raw.foreground.words,
         n_words * sizeof (guint32));
@@ -120,16 +141,18 @@ write_row (const CuvCleaning *cleaning, gint y, guint32 *restrict counts)
   const CuvMask *mask = &cleaning->mask;
   guint8 *bytes = mask->data + (gsize) y * mask->stride;
   gsize word = (gsize) y * cleaning->clean.stride;
+  const guint32 *foregrounds = cleaning->clean.words;
+  const guint32 *shadows = cleaning->raw.shadow.words;
+  gint width = mask->width;
 
-  memset (bytes, 0, mask->width);
-  for (gint x = 0; x < mask->width; x += 32, word++) {
-    guint32 foreground = cleaning->clean.words[word];
-    guint32 shadow = cleaning->raw.shadow.words[word];
+  memset (bytes, 0, width);
+  for (gint x = 0; x < width; x += 32, word++) {
+    guint32 foreground = foregrounds[word], shadow = shadows[word];
 
     if ((foreground | shadow) == 0)
       continue;
     shadow &= ~foreground & cuv_cleaning_get_watched (cleaning, word);
-    write_word (cleaning, bytes + x, mask->width - x, foreground, shadow);
+    write_word (cleaning, bytes + x, width - x, foreground, shadow);
     counts[CUV_COUNT_FOREGROUND] += __builtin_popcount (foreground);
     counts[CUV_COUNT_SHADOW] += __builtin_popcount (shadow);
     for (guint zone = 0; zone < cleaning->n_zones; zone++)
@@ -139,12 +162,12 @@ write_row (const CuvCleaning *cleaning, gint y, guint32 *restrict counts)
 }
 
 static gboolean
-run (gpointer state, const CuvCleaning *cleaning, G_GNUC_UNUSED GError **error)
+run (gpointer state, const CuvCleaning *cleaning, GError **error)
 {
   CpuCleaner *cleaner = state;
   CuvCleaningReport *report = cleaning->report;
 
-  prepare (cleaning, &cleaner->scratch);
+  prepare (cleaner, cleaning);
   for (guint i = 0; i < cleaning->n_layers; i++)
     cuv_labeller_filter (cleaner->labeller, cleaning, cleaning->layers[i]);
   if (cleaning->max_regions > 0)
