@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "gstcudabgfg.h"
+#include "gstcudahaardetect.h"
 #include "gstcudavisionjson.h"
 #include "gstcudavisionmeta.h"
 #include "gstcudavisionoverlay.h"
@@ -10,6 +11,7 @@ plugin_init (GstPlugin *plugin)
 {
   gst_cuda_vision_meta_register ();
   return GST_ELEMENT_REGISTER (cudabgfg, plugin) &&
+      GST_ELEMENT_REGISTER (cudahaardetect, plugin) &&
       GST_ELEMENT_REGISTER (cudavisionoverlay, plugin) &&
       GST_ELEMENT_REGISTER (cudavisionjson, plugin);
 }
