@@ -22,18 +22,24 @@ knn_generator_step (uint64_t state)
   return (uint32_t) state * KNN_GENERATOR_A + (state >> 32);
 }
 
-/* a * b * A * A modulo M: two steps reduce the product without a division. */
+CUV_INLINE uint64_t
+knn_generator_add (uint64_t a, uint64_t b)
+{
+  a -= a >= KNN_GENERATOR_M ? KNN_GENERATOR_M : 0;
+  b -= b >= KNN_GENERATOR_M ? KNN_GENERATOR_M : 0;
+  return a >= KNN_GENERATOR_M - b ? a - (KNN_GENERATOR_M - b) : a + b;
+}
+
+/* a * b * A * A modulo M, without a division: A is the inverse of 2^32. */
 CUV_INLINE uint64_t
 knn_generator_multiply (uint64_t a, uint64_t b)
 {
-  unsigned __int128 product = (unsigned __int128) a * b;
+  uint64_t a_low = (uint32_t) a, a_high = a >> 32;
+  uint64_t b_low = (uint32_t) b, b_high = b >> 32;
+  uint64_t middle = knn_generator_add (a_low * b_high, a_high * b_low);
 
-  for (int i = 0; i < 2; i++)
-    product =
-        (product >> 32) + (uint64_t) ((uint32_t) product * KNN_GENERATOR_A);
-  while (product >= KNN_GENERATOR_M)
-    product -= KNN_GENERATOR_M;
-  return (uint64_t) product;
+  middle = knn_generator_add (middle, knn_generator_step (a_low * b_low));
+  return knn_generator_add (a_high * b_high, knn_generator_step (middle));
 }
 
 CUV_INLINE uint64_t
