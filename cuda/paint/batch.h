@@ -303,15 +303,23 @@ cuv_batch_paint_pixel (const CuvBatch *batch, const uint8_t *nearby,
     int32_t n_nearby, int32_t x, int32_t y, bool foreground)
 {
   CuvRect pixel = { x, y, 1, 1 };
+  int32_t top = -1;
 
   for (int32_t i = n_nearby - 1; i >= 0; i--) {
-    if (cuv_batch_shape_touches (batch, nearby[i], pixel)) {
-      cuv_frame_write_ink (
-          &batch->frame, x, y, cuv_batch_ink (batch, nearby[i], pixel));
-      return;
-    }
+    const CuvShape *shape = &batch->shapes[nearby[i]];
+
+    if (!cuv_batch_shape_touches (batch, nearby[i], pixel))
+      continue;
+    top = nearby[i];
+    /* A line's edge gives way to other lines, or it would notch the corners. */
+    if (shape->kind != CUV_SHAPE_LINE ||
+        cuv_line_touches (shape, batch->thickness, pixel))
+      break;
   }
-  if (foreground)
+  if (top >= 0)
+    cuv_frame_write_ink (
+        &batch->frame, x, y, cuv_batch_ink (batch, top, pixel));
+  else if (foreground)
     cuv_batch_tint (batch, x, y);
 }
 

@@ -283,7 +283,7 @@ GST_START_TEST (zones_are_closed_lines)
   const CuvFrame *frame = &canvas.picture->host;
 
   canvas_paint (&canvas, &(CuvPainting){ .zones = zones });
-  for (gint t = 5; t <= 75; t++) {
+  for (gint t = 0; t <= 80; t++) {
     ck_assert_uint_eq (cuv_frame_read_pixel (frame, 20 + 2 * t, 10), WHITE);
     ck_assert_uint_eq (cuv_frame_read_pixel (frame, 20, 10 + t), WHITE);
     ck_assert_uint_eq (cuv_frame_read_pixel (frame, 20 + 2 * t, 90 - t), WHITE);
