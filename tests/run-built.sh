@@ -40,7 +40,7 @@ report_program() {
   else
     failed=$((failed + (bad > 0 ? bad : 1)))
     echo "FAIL  $1: exit status $status$( ((status == 124)) && echo ', out of time')"
-    grep -v '^SKIP: ' "$log" | tail -n 200 | sed 's/^/      /'
+    grep -v '^SKIP: ' "$log" | awk 'NR <= 150 || /:[FE]:/ { print "      " $0 }'
   fi
 }
 
@@ -75,7 +75,7 @@ trap 'rm -rf "$logs"' EXIT
 # GStreamer's scanner cannot load a plugin that was built with a sanitizer.
 export GST_REGISTRY=${GST_REGISTRY:-$build/registry.bin}
 GST_PLUGIN_PATH='' gst-inspect-1.0 coreelements >/dev/null 2>&1
-export GST_PLUGIN_PATH=$build/gst GST_REGISTRY_FORK=no
+export GST_PLUGIN_PATH=$build/gst GST_REGISTRY_FORK=no GST_DEBUG_NO_COLOR=1
 
 for program in "${programs[@]}"; do
   (($(jobs -rp | wc -l) < jobs)) || wait -n
