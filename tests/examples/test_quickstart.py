@@ -1,0 +1,89 @@
+"""Runs quickstart.sh on the kinds of file that people have."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import clips
+import yard
+from paths import BUILD, ROOT
+
+N_FRAMES = 3 * yard.FPS
+
+
+def quickstart(*arguments, **options):
+    environment = os.environ | {"CUDAVISION_BUILD": str(BUILD)} | options.pop("env", {})
+    command = [ROOT / "examples/quickstart.sh", *arguments]
+    text = {"text": True, "errors": "surrogateescape"}
+    return subprocess.run(command, env=environment, capture_output=True, **text, **options)
+
+
+def write(path, options=""):
+    return yard.write(path, yard.frames(("empty", 2), ("walk", 1)), *options.split())
+
+
+def take_results(done):
+    """The frames of each video that was written."""
+    assert done.returncode == 0, done.stderr
+    for path in map(Path, re.findall(r"Result: +(.*)", done.stdout)):
+        yield list(clips.decode(path))
+        path.unlink()
+
+
+def test_it_paints_and_sums_up_the_sample_clips(tmp_path):
+    for name in ("vtest.avi", "Megamind.avi"):
+        write(tmp_path / name, "-c:v mpeg4 -q:v 2")
+    done = quickstart(env={"CUDAVISION_CLIPS": str(tmp_path)})
+    first, second = take_results(done)
+
+    assert len(first) == len(second) == N_FRAMES
+    assert np.abs(first[19].astype(int) - yard.empty()).mean() < 4
+    blue, _, red = first[20][168, 120]
+    assert red > 120 > blue - 30, "the blue walker is tinted"
+    assert re.search(r"frame \d+ \(\d+%\)", done.stdout)
+    assert re.search(r"Back end: (cpu|cuda)", done.stdout)
+    assert re.search(r"Faces: +in 10 of 30 frames", done.stdout)
+    assert re.search(r"Speed: +[\d.]+ ms", done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "size"),
+    [
+        ("-a 'b' \"c\" ! $d #%20 顔.mp4", "-f lavfi -i sine=d=3 -map 1 -map 0 -map 1", (270, 480)),
+        ("caf\udce9 odd", "-s 241x135 -c:v libvpx -f webm", (134, 240)),
+        ("raw.h264", "-c:v libx264", (270, 480)),
+    ],
+    ids=["audio", "odd", "raw"],
+)
+def test_it_takes_any_name_and_kind_of_video(tmp_path, name, options, size):
+    write(tmp_path / name, options)
+    (frames,) = take_results(quickstart(name, cwd=tmp_path))
+
+    assert len(frames) == N_FRAMES
+    assert frames[0].shape[:2] == pytest.approx(size, abs=2)
+
+
+def test_it_turns_a_phones_video_upright(tmp_path):
+    remux = ["-c", "copy", "-metadata:s:v", "rotate=90", tmp_path / "phone.mov"]
+    subprocess.run(["ffmpeg", "-v", "error", "-i", write(tmp_path / "a.mp4"), *remux], check=True)
+    (frames,) = take_results(quickstart(tmp_path / "phone.mov"))
+
+    assert np.abs(frames[19].astype(int) - np.rot90(yard.empty())).mean() < 4
+
+
+@pytest.mark.parametrize("name", ["missing.mp4", "empty.mp4", "text.mp4", "sound.wav", "."])
+def test_it_names_a_file_that_is_no_video(tmp_path, name):
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "text.mp4").write_text("No video here.\n" * 99)
+    sound = ["-f", "lavfi", "-i", "sine=d=1", tmp_path / "sound.wav"]
+    subprocess.run(["ffmpeg", "-v", "error", *sound], check=True)
+
+    done = quickstart(name, cwd=tmp_path)
+
+    assert done.returncode == 1
+    assert re.fullmatch(rf"Cannot (read|process) .*{name}.*\n", done.stderr)
+    assert "Result" not in done.stdout
