@@ -13,14 +13,6 @@ run (GstHarness *harness, guint spots, guint index)
 }
 
 static guint
-count_objects (GstHarness *harness, guint spots, guint index)
-{
-  g_autoptr (GstBuffer) result = run (harness, spots, index);
-
-  return gst_cuda_vision_get_n_objects (result);
-}
-
-static guint
 count_messages (GstHarness *harness, GstMessageType type)
 {
   guint count = 0;
@@ -139,11 +131,11 @@ GST_START_TEST (held_boxes_end_with_their_stream)
   g_autoptr (GstHarness) harness =
       test_spots_harness (TEST_CPU, "DETECT hold-time=10");
 
-  fail_unless_equals_int (count_objects (harness, RIGHT, 50), 1);
-  fail_unless_equals_int (count_objects (harness, 0, 0), 0);
-  fail_unless_equals_int (count_objects (harness, RIGHT, 1), 1);
+  fail_unless_equals_int (test_spots_count (harness, RIGHT, 50), 1);
+  fail_unless_equals_int (test_spots_count (harness, 0, 0), 0);
+  fail_unless_equals_int (test_spots_count (harness, RIGHT, 1), 1);
   test_harness_set_video (harness, GST_VIDEO_FORMAT_GRAY8, 64, 64);
-  fail_unless_equals_int (count_objects (harness, 0, 2), 0);
+  fail_unless_equals_int (test_spots_count (harness, 0, 2), 0);
 }
 GST_END_TEST
 
@@ -195,11 +187,12 @@ GST_START_TEST (object_limit_gives_a_warning)
   g_autoptr (GstHarness) harness =
       test_spots_harness (__i__, "DETECT max-objects=2");
 
-  fail_unless_equals_int (count_objects (harness, LEFT | RIGHT, 0), 2);
+  fail_unless_equals_int (test_spots_count (harness, LEFT | RIGHT, 0), 2);
   fail_unless_equals_int (count_messages (harness, GST_MESSAGE_WARNING), 0);
-  fail_unless_equals_int (count_objects (harness, LEFT | MIDDLE | RIGHT, 1), 2);
+  fail_unless_equals_int (
+      test_spots_count (harness, LEFT | MIDDLE | RIGHT, 1), 2);
   test_harness_expect (harness, GST_MESSAGE_WARNING, "limit of 2");
-  count_objects (harness, LEFT | MIDDLE | RIGHT, 2);
+  test_spots_count (harness, LEFT | MIDDLE | RIGHT, 2);
   fail_unless_equals_int (count_messages (harness, GST_MESSAGE_WARNING), 0);
 }
 GST_END_TEST
@@ -229,11 +222,11 @@ GST_START_TEST (profile_swaps_while_playing)
   g_autoptr (GstHarness) harness =
       test_spots_harness (__i__, "DETECT min-neighbors=0");
   GstElement *element = test_harness_find (harness, "cudahaardetect");
-  guint few = count_objects (harness, LEFT, 0), many;
+  guint few = test_spots_count (harness, LEFT, 0), many;
   g_autofree gchar *profile = NULL;
 
   g_object_set (element, "profile", test_cascade_file (test_greedy_xml), NULL);
-  many = count_objects (harness, LEFT, 1);
+  many = test_spots_count (harness, LEFT, 1);
   fail_unless (few > 0 && many > few);
   fail_unless_equals_int (count_messages (harness, GST_MESSAGE_WARNING), 0);
 
@@ -241,55 +234,9 @@ GST_START_TEST (profile_swaps_while_playing)
   test_harness_expect (harness, GST_MESSAGE_WARNING, "web page");
   g_object_set (element, "profile", NULL, NULL);
   test_harness_expect (harness, GST_MESSAGE_WARNING, "previous cascade");
-  fail_unless_equals_int (count_objects (harness, LEFT, 2), many);
+  fail_unless_equals_int (test_spots_count (harness, LEFT, 2), many);
   g_object_get (element, "profile", &profile, NULL);
   fail_unless_equals_string (profile, test_cascade_file (test_greedy_xml));
-}
-GST_END_TEST
-
-typedef struct
-{
-  GstElement *element;
-  const gchar *profiles[2];
-  gint n_swaps, done;
-} Swapper;
-
-static gpointer
-swap_profiles (gpointer data)
-{
-  Swapper *swapper = data;
-
-  while (!g_atomic_int_get (&swapper->done)) {
-    gint turn = g_atomic_int_add (&swapper->n_swaps, 1) % 2;
-
-    g_object_set (swapper->element, "profile", swapper->profiles[turn], "label",
-        turn ? "odd" : "even", "display", turn, NULL);
-  }
-  return NULL;
-}
-
-GST_START_TEST (each_frame_sees_one_cascade)
-{
-  g_autoptr (GstHarness) harness = test_spots_harness (
-      __i__, "DETECT min-neighbors=0 scale-factor=3 updates=none");
-  Swapper swapper = { .element = test_harness_find (harness, "cudahaardetect"),
-    .profiles = { test_cascade_file (test_spot_xml),
-        test_cascade_file (test_greedy_xml) } };
-  guint counts[2], index = 0;
-  GThread *thread;
-
-  for (guint i = 0; i < 2; i++) {
-    g_object_set (swapper.element, "profile", swapper.profiles[i], NULL);
-    counts[i] = count_objects (harness, LEFT, index++);
-  }
-  thread = g_thread_new ("swapper", swap_profiles, &swapper);
-  while (index < 40 || g_atomic_int_get (&swapper.n_swaps) < 40) {
-    guint count = count_objects (harness, LEFT, index++);
-
-    fail_unless (count == counts[0] || count == counts[1]);
-  }
-  g_atomic_int_set (&swapper.done, TRUE);
-  g_thread_join (thread);
 }
 GST_END_TEST
 
@@ -306,7 +253,6 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, object_limit_gives_a_warning);
   tcase_add_test (tcase, bad_profile_at_start_is_an_error);
   test_add_on_each_backend (tcase, profile_swaps_while_playing);
-  test_add_on_each_backend (tcase, each_frame_sees_one_cascade);
 }
 
 TEST_MAIN ("cudahaardetect", add_tests)

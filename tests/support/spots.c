@@ -6,6 +6,7 @@
 
 #define DARK 20
 #define BRIGHT 220
+#define NO_COLOR 128
 #define FRAME_TIME (GST_SECOND / 25)
 
 static GHashTable *files;
@@ -56,7 +57,7 @@ test_spots_harness (TestBackend backend, const gchar *chain)
       text->str);
   gst_harness_set_sink_caps_str (harness, "video/x-raw");
   test_harness_set_video (
-      harness, GST_VIDEO_FORMAT_GRAY8, TEST_SPOTS_WIDTH, TEST_SPOTS_HEIGHT);
+      harness, GST_VIDEO_FORMAT_NV12, TEST_SPOTS_WIDTH, TEST_SPOTS_HEIGHT);
   return harness;
 }
 
@@ -71,9 +72,10 @@ GstBuffer *
 test_spots_buffer (guint spots, guint index)
 {
   gsize size = TEST_SPOTS_WIDTH * TEST_SPOTS_HEIGHT;
-  GstBuffer *buffer = gst_buffer_new_allocate (NULL, size, NULL);
+  GstBuffer *buffer = gst_buffer_new_allocate (NULL, size * 3 / 2, NULL);
 
   gst_buffer_memset (buffer, 0, DARK, size);
+  gst_buffer_memset (buffer, size, NO_COLOR, size / 2);
   for (guint i = 0; i < TEST_N_SPOTS; i++) {
     CuvRect box = test_spot_box (i);
 
@@ -134,4 +136,13 @@ test_spots_push (GstHarness *harness, GstBuffer *buffer)
   fail_unless_equals_int (gst_harness_push (harness, buffer), GST_FLOW_OK);
   result = gst_harness_pull (harness);
   return test_spots_found (result);
+}
+
+guint
+test_spots_count (GstHarness *harness, guint spots, guint index)
+{
+  g_autoptr (GstBuffer) result =
+      gst_harness_push_and_pull (harness, test_spots_buffer (spots, index));
+
+  return gst_cuda_vision_get_n_objects (result);
 }

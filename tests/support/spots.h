@@ -21,7 +21,7 @@ const gchar *test_cascade_file (const gchar *text);
  * with their frames. On CUDA the elements get them in CUDA memory. */
 GstHarness *test_spots_harness (TestBackend backend, const gchar *chain);
 
-/* GRAY8 frame number @index, at 25 frames a second. */
+/* NV12 frame number @index, at 25 frames a second. */
 GstBuffer *test_spots_buffer (guint spots, guint index);
 CuvRect test_spot_box (guint number);
 
@@ -30,5 +30,7 @@ CuvRect test_spot_box (guint number);
 guint test_spots_found (GstBuffer *buffer);
 /* Pushes @buffer, and returns test_spots_found() of the result. */
 guint test_spots_push (GstHarness *harness, GstBuffer *buffer);
+/* Pushes a frame, and returns the number of its objects. */
+guint test_spots_count (GstHarness *harness, guint spots, guint index);
 
 GstCudaVisionObject test_get_object (GstBuffer *buffer, guint id);
