@@ -3,6 +3,7 @@
 #include "cascade/group.h"
 #include "cascade/pyramid.h"
 #include "cascade/scanner.h"
+#include "frame/rect.h"
 
 /* find_largest scans this many windows first, then four times as many as
  * before each time that it has found nothing. */
@@ -21,7 +22,7 @@ struct CuvDetector
 {
   CuvBackend *backend;
   CuvScanner *scanner;
-  CuvScratch luma_sums, luma_squares, motion_sums;
+  CuvScratch gray, luma_sums, luma_squares, motion_sums;
 
   const CuvDetectorSettings *settings;
   CuvScan scan;
@@ -57,6 +58,7 @@ void
 cuv_detector_free (CuvDetector *self)
 {
   self->scanner->free (self->scanner);
+  cuv_backend_release (self->backend, self->gray.memory);
   cuv_backend_release (self->backend, self->luma_sums.memory);
   cuv_backend_release (self->backend, self->luma_squares.memory);
   cuv_backend_release (self->backend, self->motion_sums.memory);
@@ -67,13 +69,45 @@ cuv_detector_free (CuvDetector *self)
   g_free (self);
 }
 
-static gpointer
-reserve (CuvDetector *self, CuvScratch *scratch, const CuvSums *table,
-    gsize entry_size, GError **error)
+static gboolean
+find_gray (CuvDetector *self, const CuvFrame *frame, GError **error)
 {
-  return cuv_backend_reserve (self->backend, scratch,
-      entry_size * cuv_sums_stride (table) * (table->height + 1),
-      "an integral image", error);
+  const CuvComponent *first = &frame->component[0];
+  CuvPlane *gray = &self->scan.gray;
+
+  *gray = (CuvPlane){ first->data, frame->width, frame->height, first->stride };
+  if (frame->model != CUV_COLOR_RGB && first->step == 1 && first->stride > 0)
+    return TRUE;
+
+  gray->stride = CUV_ROUND_UP (frame->width, 4);
+  gray->data = cuv_backend_reserve (self->backend, &self->gray,
+      (gsize) gray->stride * gray->height, "a grey picture", error);
+  if (gray->data)
+    self->scanner->convert (self->scanner, frame, gray);
+  return gray->data != NULL;
+}
+
+/* @squares is NULL for a mask. */
+static gboolean
+integrate (CuvDetector *self, CuvPlane plane, CuvScratch *sums,
+    CuvScratch *squares, CuvSums *table, GError **error)
+{
+  *table = (CuvSums){ .width = plane.width, .height = plane.height };
+
+  gsize entries = (gsize) cuv_sums_stride (table) * (table->height + 1);
+
+  table->sums = cuv_backend_reserve (self->backend, sums,
+      entries * sizeof *table->sums, "an integral image", error);
+  if (!table->sums)
+    return FALSE;
+  if (squares) {
+    table->squares = cuv_backend_reserve (self->backend, squares,
+        entries * sizeof *table->squares, "an integral image", error);
+    if (!table->squares)
+      return FALSE;
+  }
+  self->scanner->integrate (self->scanner, &plane, table);
+  return TRUE;
 }
 
 static gboolean
@@ -84,29 +118,18 @@ begin_frame (CuvDetector *self, const CuvFrame *frame, const CuvMask *mask,
   gboolean integer = self->settings->scaling == CUV_SCALING_INTEGER;
 
   *scan = (CuvScan){ .program = self->scanner->program,
-    .frame = *frame,
     .integer = integer,
     .skipping = !integer && self->settings->pixel_step == 0 };
-  if (integer) {
-    CuvSums *luma = &scan->luma;
-
-    *luma = (CuvSums){ .width = frame->width, .height = frame->height };
-    luma->sums = reserve (self, &self->luma_sums, luma, 4, error);
-    if (luma->sums)
-      luma->squares = reserve (self, &self->luma_squares, luma, 8, error);
-    if (!luma->squares)
-      return FALSE;
-  }
-  if (mask) {
-    CuvSums *motion = &scan->motion;
-
-    *motion = (CuvSums){ .width = mask->width, .height = mask->height };
-    motion->sums = reserve (self, &self->motion_sums, motion, 4, error);
-    if (!motion->sums)
-      return FALSE;
-  }
-  self->scanner->begin (self->scanner, scan, mask);
-  return TRUE;
+  if (!find_gray (self, frame, error))
+    return FALSE;
+  if (integer &&
+      !integrate (self, scan->gray, &self->luma_sums, &self->luma_squares,
+          &scan->luma, error))
+    return FALSE;
+  return !mask ||
+      integrate (self,
+          (CuvPlane){ mask->data, mask->width, mask->height, mask->stride },
+          &self->motion_sums, NULL, &scan->motion, error);
 }
 
 static CuvRect
@@ -186,15 +209,10 @@ static gint
 compare_detections (gconstpointer first, gconstpointer second)
 {
   const CuvDetection *a = first, *b = second;
+  gint order = cuv_rect_compare (&a->box, &b->box);
 
-  if (a->box.y != b->box.y)
-    return a->box.y - b->box.y;
-  if (a->box.x != b->box.x)
-    return a->box.x - b->box.x;
-  if (a->box.width != b->box.width)
-    return a->box.width - b->box.width;
-  if (a->box.height != b->box.height)
-    return a->box.height - b->box.height;
+  if (order != 0)
+    return order;
   if (a->parent != b->parent)
     return a->parent - b->parent;
   return (gint) a->neighbors - (gint) b->neighbors;
@@ -290,7 +308,7 @@ static gboolean
 plan_areas (
     CuvDetector *self, const CuvSearch *search, guint *next, GError **error)
 {
-  const CuvFrame *frame = &self->scan.frame;
+  const CuvPlane *frame = &self->scan.gray;
 
   g_array_set_size (self->areas, 0);
   g_array_set_size (self->levels, 0);
@@ -323,36 +341,43 @@ check_settings (const CuvDetectorSettings *settings, GError **error)
   return FALSE;
 }
 
+static gboolean
+scan_frame (
+    CuvDetector *self, const CuvFrame *frame, CuvSearch search, GError **error)
+{
+  CuvRect whole = { 0, 0, frame->width, frame->height };
+  guint next = 0;
+
+  if (search.inside_parents) {
+    search.mask = NULL;
+  } else {
+    search.parents = &whole;
+    search.n_parents = 1;
+  }
+  if (!begin_frame (self, frame, search.mask, error))
+    return FALSE;
+  do {
+    if (!plan_areas (self, &search, &next, error) || !scan_areas (self, error))
+      return FALSE;
+  } while (next < search.n_parents && !self->result.truncated);
+  return TRUE;
+}
+
 const CuvDetections *
 cuv_detector_run (CuvDetector *self, const CuvDetectorSettings *settings,
     const CuvFrame *frame, const CuvSearch *search, GError **error)
 {
-  CuvRect whole = { 0, 0, frame->width, frame->height };
-  CuvSearch where = search ? *search : (CuvSearch){ 0 };
-  guint next = 0;
-
-  if (where.inside_parents) {
-    where.mask = NULL;
-  } else {
-    where.parents = &whole;
-    where.n_parents = 1;
-  }
   self->settings = settings;
   self->room = CUV_MAX_HITS;
   self->result.truncated = FALSE;
   g_array_set_size (self->detections, 0);
 
   if (!check_settings (settings, error) ||
-      !begin_frame (self, frame, where.mask, error))
+      !scan_frame (self, frame, search ? *search : (CuvSearch){ 0 }, error)) {
+    /* The caller is free to let go of the frame. */
+    cuv_backend_finish (self->backend, NULL);
     return NULL;
-  do {
-    if (!plan_areas (self, &where, &next, error) || !scan_areas (self, error)) {
-      /* The caller is free to let go of the frame. */
-      cuv_backend_finish (self->backend, NULL);
-      return NULL;
-    }
-  } while (next < where.n_parents && !self->result.truncated);
-
+  }
   g_array_sort (self->detections, compare_detections);
   self->result.items = (const CuvDetection *) self->detections->data;
   self->result.n_items = self->detections->len;

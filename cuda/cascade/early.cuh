@@ -10,6 +10,8 @@
 #define TILE_WARPS (CUV_TILE_THREADS / CUV_WARP)
 /* An entry is a window's row, and this flag. */
 #define ENTRY_UNSETTLED 0x80
+/* The norm of a window that is left out for lack of motion. */
+#define NORM_UNKNOWN (-2.0F)
 
 /* Arrays of 32 columns, one for each bank. A stage reads one half of the
  * entries and of the lengths, and fills the other. */
@@ -29,6 +31,16 @@ struct Queues
     norms = (float *) tile.work;
     votes = (int32_t *) (norms + size);
     entries = (uint8_t *) (votes + size);
+  }
+
+  __device__ int bank_of (int column, int row) const
+  {
+    return (row * pitch + column) & (CUV_WARP - 1);
+  }
+
+  __device__ float &norm (int row, int bank) const
+  {
+    return norms[row * CUV_WARP + bank];
   }
 
   __device__ int32_t &length (uint32_t stage, int bank) const
@@ -63,44 +75,96 @@ peek (const Queues &queues, uint32_t stage, int place, int bank, bool there)
   int column = (bank - row * queues.pitch) & (CUV_WARP - 1);
 
   return { entry, column, row, row * queues.pitch + column,
-    queues.norms[row * CUV_WARP + bank] };
+    queues.norm (row, bank) };
+}
+
+/* In the first stage the lanes are the columns of a row. Each thread reads back
+ * only what it stored itself. Returns whether the row has any work. */
+CUV_INLINE bool
+store_norms (
+    const CuvScan &scan, const Tile &tile, const Queues &queues, int row)
+{
+  int column = lane_index ();
+  float norm = NORM_UNKNOWN;
+
+  if (column < tile.columns && cuv_tile_moves (&tile, &scan, column, row, 1, 1))
+    norm = cuv_window_norm (&tile, &scan, column, row);
+  queues.norm (row, queues.bank_of (column, row)) = norm;
+  queues.votes[row * CUV_WARP + column] = 0;
+  return __any_sync (ALL_LANES, norm >= 0);
+}
+
+/* A warp keeps a set of its rows as bits. */
+CUV_INLINE int
+lowest_row (uint32_t rows)
+{
+  return (__ffs (rows) - 1) * TILE_WARPS + warp_index ();
+}
+
+/* Counts the votes of the first few of @rows, and returns the rest. */
+template <int kCount, typename Classifier>
+CUV_INLINE uint32_t
+vote_rows (const CuvScanJob &job, const Tile &tile, const Queues &queues,
+    uint32_t rows)
+{
+  if constexpr (kCount > 1) {
+    if (__popc (rows) < kCount)
+      return vote_rows<kCount / 2, Classifier> (job, tile, queues, rows);
+  }
+
+  Window windows[kCount];
+  int32_t votes[kCount];
+  uint32_t rest = rows;
+
+#pragma unroll
+  for (int i = 0; i < kCount; i++, rest &= rest - 1) {
+    int row = lowest_row (rest);
+
+    windows[i] = window_at (tile, job.scan, row * queues.pitch + lane_index (),
+        queues.norm (row, queues.bank_of (lane_index (), row)));
+  }
+  count_votes<kCount> (
+      Classifier (job, tile), job.scan.program.stages[0], 0, 1, windows, votes);
+#pragma unroll
+  for (int i = 0; i < kCount; i++, rows &= rows - 1)
+    queues.votes[lowest_row (rows) * CUV_WARP + lane_index ()] = votes[i];
+  return rest;
 }
 
 /* Applies the skip rule as far as the row shows it, and queues what is left. */
 CUV_INLINE void
-queue_row (const CuvScan &scan, const Tile &tile, const Queues &queues, int row,
-    const RowVerdict &verdict)
+queue_row (const CuvScan &scan, const Tile &tile, const Queues &queues, int row)
 {
-  int column = lane_index ();
-  int bank = (row * queues.pitch + column) % CUV_WARP;
-  int run = failures_before (verdict.failed, column);
-  bool unsettled = run == column ? tile.first_column > 0
-                                 : !(verdict.known >> (column - run - 1) & 1);
+  int column = lane_index (), bank = queues.bank_of (column, row);
+  int32_t &votes = queues.votes[row * CUV_WARP + column];
+  float norm = queues.norm (row, bank);
+  bool passed = lane_passes (scan, tile, scan.program.stages[0], norm >= 0,
+      row * queues.pitch + column, norm, votes);
+  uint32_t unknown = __ballot_sync (ALL_LANES, norm == NORM_UNKNOWN);
+  int run =
+      failures_before (__ballot_sync (ALL_LANES, norm >= 0 && !passed), column);
+  bool unsettled =
+      run == column ? tile.first_column > 0 : unknown >> (column - run - 1) & 1;
 
-  queues.norms[row * CUV_WARP + bank] = verdict.norm;
-  queues.votes[row * CUV_WARP + column] = 0;
-  if (verdict.passed && (!scan.skipping || unsettled || run % 2 == 0))
+  votes = 0;
+  if (passed && (!scan.skipping || unsettled || run % 2 == 0))
     queues.push (
         1, bank, row | (scan.skipping && unsettled ? ENTRY_UNSETTLED : 0));
 }
 
 template <typename Classifier>
 CUV_INLINE void
-fill_queues (const CuvScanJob &job, const Tile &tile, const Queues &queues)
+run_first_stage (const CuvScanJob &job, const Tile &tile, const Queues &queues)
 {
-  constexpr int kRows = Classifier::kBatch;
+  uint32_t rows = 0;
 
-  for (int row = warp_index () * kRows; row < tile.rows;
-       row += TILE_WARPS * kRows) {
-    RowVerdict verdicts[kRows];
-
-    run_first_stage<kRows, Classifier> (job, tile, row, true, verdicts);
-#pragma unroll
-    for (int i = 0; i < kRows; i++) {
-      if (row + i < tile.rows)
-        queue_row (job.scan, tile, queues, row + i, verdicts[i]);
-    }
-  }
+#pragma unroll 1
+  for (int row = warp_index (); row < tile.rows; row += TILE_WARPS)
+    rows |= store_norms (job.scan, tile, queues, row) << (row / TILE_WARPS);
+  for (uint32_t rest = rows; rest;)
+    rest = vote_rows<Classifier::kBatch, Classifier> (job, tile, queues, rest);
+  for (; rows; rows &= rows - 1)
+    queue_row (job.scan, tile, queues, lowest_row (rows));
 }
 
 /* Some trees of a stage, for @count places of all queues. */
@@ -244,7 +308,7 @@ run_early_stages (const CuvScanJob &job, const Tile &tile, int32_t *lengths)
 {
   Queues queues (tile, lengths);
 
-  fill_queues<Classifier> (job, tile, queues);
+  run_first_stage<Classifier> (job, tile, queues);
   for (uint32_t stage = 1;; stage++) {
     __syncthreads ();
 

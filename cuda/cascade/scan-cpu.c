@@ -23,13 +23,12 @@ typedef struct
   CuvBackend *backend;
   CuvHostProgram *host;
   GPtrArray *workers;
-  GByteArray *luma;
-  CuvFrame gray;
+
 } CpuScanner;
 
 typedef struct
 {
-  CuvScan scan;
+  const CuvScan *scan;
   Worker **workers;
   gint first_tile;
 } Job;
@@ -131,7 +130,8 @@ finish_row (const CuvScan *scan, const CuvTile *tile, gint y, const Row *row,
 
 /* Walks left from @hit, for as long as windows fail the first stage. */
 static gboolean
-is_skipped (CuvScan scan, CuvHit hit, CuvTileBuilder *builder)
+is_skipped (CuvScan scan, const CuvTileLayout *layout, CuvHit hit,
+    CuvTileBuilder *builder)
 {
   gint end = cuv_hit_column (hit), run = CUV_LANES;
   Row row = { 0 };
@@ -141,8 +141,8 @@ is_skipped (CuvScan scan, CuvHit hit, CuvTileBuilder *builder)
     gint count = MIN (end, CUV_LANES);
     CuvTile tile;
 
-    cuv_tile_place (&tile, &scan, cuv_hit_level (hit), end - count,
-        cuv_hit_row (hit), count, 1);
+    cuv_tile_place (&tile, &scan, cuv_hit_level (hit), layout,
+        (CuvRect){ end - count, cuv_hit_row (hit), count, 1 });
     cuv_tile_build (builder, &scan, &tile);
     run_first_stage (&scan, &tile, 0, &row);
     run = failures_before (&row, count);
@@ -163,7 +163,7 @@ scan_tile (const CuvScan *scan, CuvTile *tile, Worker *worker)
   for (guint i = 0; i < worker->unsettled->len; i++) {
     CuvHit hit = g_array_index (worker->unsettled, CuvHit, i);
 
-    if (!is_skipped (*scan, hit, worker->builder))
+    if (!is_skipped (*scan, tile->layout, hit, worker->builder))
       g_array_append_val (worker->hits, hit);
   }
   g_array_set_size (worker->unsettled, 0);
@@ -173,7 +173,7 @@ static void
 scan_tiles (gpointer data, guint first, guint end, guint worker)
 {
   const Job *job = data;
-  const CuvScan *scan = &job->scan;
+  const CuvScan *scan = job->scan;
   gint level = 0;
 
   for (gint number = job->first_tile + first;
@@ -183,7 +183,12 @@ scan_tiles (gpointer data, guint first, guint end, guint worker)
     while (level + 1 < scan->n_levels &&
         scan->levels[level + 1].first_tile <= number)
       level++;
-    cuv_tile_place_by_number (&tile, scan, level, number);
+
+    const CuvTileLayout *layout =
+        &scan->program.layouts[scan->levels[level].step - 1];
+
+    cuv_tile_place (&tile, scan, level, layout,
+        cuv_level_tile (&scan->levels[level], layout, number));
     if (cuv_tile_moves (&tile, scan, 0, 0, tile.columns, tile.rows))
       scan_tile (scan, &tile, job->workers[worker]);
   }
@@ -220,9 +225,8 @@ scan_range (CuvScanner *scanner, const CuvScan *scan, gint first_tile,
   while (self->workers->len < cuv_backend_get_n_workers (self->backend))
     g_ptr_array_add (self->workers, worker_new (&scanner->program));
 
-  Job job = { *scan, (Worker **) self->workers->pdata, first_tile };
+  Job job = { scan, (Worker **) self->workers->pdata, first_tile };
 
-  job.scan.frame = self->gray;
   for (; job.first_tile < end_tile && hits->len < enough;
        job.first_tile += BATCH) {
     cuv_backend_parallel_for (self->backend,
@@ -239,7 +243,8 @@ scan_range (CuvScanner *scanner, const CuvScan *scan, gint first_tile,
 
 typedef struct
 {
-  const CuvFrame *from, *to;
+  const CuvFrame *from;
+  const CuvPlane *to;
 } Conversion;
 
 static void
@@ -249,27 +254,20 @@ convert_rows (gpointer data, guint first, guint end, G_GNUC_UNUSED guint worker)
 
   for (guint y = first; y < end; y++)
     cuv_frame_read_luma_row (
-        job->from, y, job->to->component[0].data + (gsize) y * job->to->width);
+        job->from, y, job->to->data + (gsize) y * job->to->stride);
 }
 
 static void
-find_gray (CpuScanner *self, const CuvFrame *frame)
+convert (CuvScanner *scanner, const CuvFrame *frame, const CuvPlane *gray)
 {
-  Conversion job = { frame, &self->gray };
+  CpuScanner *self = (CpuScanner *) scanner;
 
-  self->gray = *frame;
-  if (frame->model != CUV_COLOR_RGB && frame->component[0].step == 1)
-    return;
-  g_byte_array_set_size (self->luma, frame->width * frame->height);
-  self->gray = cuv_frame_wrap_gray (
-      self->luma->data, frame->width, frame->width, frame->height);
-  cuv_backend_parallel_for (
-      self->backend, frame->height, 64, convert_rows, &job);
+  cuv_backend_parallel_for (self->backend, frame->height, 64, convert_rows,
+      &(Conversion){ frame, gray });
 }
 
-/* With squares, integrates the bytes; without, counts the foreground. */
 static void
-integrate (const CuvSums *table, const guint8 *bytes, gssize bytes_stride)
+integrate (CuvScanner *scanner, const CuvPlane *plane, const CuvSums *table)
 {
   gssize stride = cuv_sums_stride (table);
 
@@ -277,7 +275,7 @@ integrate (const CuvSums *table, const guint8 *bytes, gssize bytes_stride)
   if (table->squares)
     memset (table->squares, 0, stride * sizeof *table->squares);
   for (gint y = 0; y < table->height; y++) {
-    const guint8 *row = bytes + y * bytes_stride;
+    const guint8 *row = plane->data + (gssize) y * plane->stride;
     guint32 *sums = table->sums + (y + 1) * stride, sum = 0;
 
     sums[0] = 0;
@@ -299,25 +297,12 @@ integrate (const CuvSums *table, const guint8 *bytes, gssize bytes_stride)
 }
 
 static void
-begin_frame (CuvScanner *scanner, const CuvScan *scan, const CuvMask *mask)
-{
-  CpuScanner *self = (CpuScanner *) scanner;
-  const CuvComponent *gray = &self->gray.component[0];
-
-  find_gray (self, &scan->frame);
-  if (scan->integer)
-    integrate (&scan->luma, gray->data, gray->stride);
-  if (mask)
-    integrate (&scan->motion, mask->data, mask->stride);
-}
-
-static void
 scanner_free (CuvScanner *scanner)
 {
   CpuScanner *self = (CpuScanner *) scanner;
 
   g_ptr_array_unref (self->workers);
-  g_byte_array_unref (self->luma);
+
   cuv_program_free (self->host);
   g_free (self);
 }
@@ -334,8 +319,8 @@ cuv_scanner_new_cpu (CuvBackend *backend, const CuvCascade *cascade)
   self->backend = backend;
   self->host = cuv_program_new (cascade, layouts);
   self->workers = g_ptr_array_new_with_free_func (worker_free);
-  self->luma = g_byte_array_new ();
-  self->parent = (CuvScanner){ begin_frame, scan_range, scanner_free,
+
+  self->parent = (CuvScanner){ convert, integrate, scan_range, scanner_free,
     self->host->program };
   return &self->parent;
 }

@@ -26,6 +26,7 @@ static const Kernels tree_kernels = { { "scan", "cuv_scan_tiles_trees" },
   { "scan", "cuv_scan_deep_trees" } };
 static const Kernels spilled_kernels = { { "scan", "cuv_scan_tiles_spilled" },
   { "scan", "cuv_scan_deep_spilled" } };
+static const CuvKernel copy_luma = { "sums", "cuv_copy_luma" };
 static const CuvKernel sum_columns = { "sums", "cuv_sums_columns" };
 static const CuvKernel sum_rows = { "sums", "cuv_sums_rows" };
 
@@ -60,16 +61,18 @@ static CuvTileMemory
 plan_memory (const CuvProgram *program, const CuvTileLayout *layout, gint rows)
 {
   guint height = cuv_layout_height (program, layout, rows);
+  guint pixel_rows = CUV_ROUND_UP (height - 1, CUV_RESIZE_BATCH);
   guint width = (CUV_WARP - 1) * layout->step + program->width;
   /* An odd number of words, two of which are only read ahead. */
   guint pixel_stride = 4 * ((CUV_DIV_UP (width, 4) + 2) | 1);
   CuvTileMemory memory = { .pixel_stride = pixel_stride };
 
-  memory.squares = 4 * layout->stride * height;
+  memory.squares = CUV_ROUND_UP (4 * layout->stride * height, 16);
   memory.work =
-      memory.squares + 4 * MAX ((CUV_WARP + 1) * height, width + height);
+      memory.squares + 4 * MAX ((CUV_WARP + 1) * height, width + pixel_rows);
   memory.size = memory.work +
-      MAX (pixel_stride * height, (guint) rows * CUV_WARP * CUV_QUEUE_BYTES);
+      MAX (
+          pixel_stride * pixel_rows, (guint) rows * CUV_WARP * CUV_QUEUE_BYTES);
   return memory;
 }
 
@@ -82,7 +85,7 @@ plan_job_memory (CuvScanJob *job, gboolean deep)
   for (gint i = 0; i < 2; i++)
     job->memory[i] = plan_memory (
         program, &program->layouts[i], deep ? 1 : program->layouts[i].rows);
-  return MAX (job->memory[0].size, job->memory[1].size);
+  return MAX (job->memory[0].size, deep ? 0 : job->memory[1].size);
 }
 
 /* FALSE if the window is too large for shared memory. */
@@ -107,8 +110,20 @@ choose_layouts (
 }
 
 static void
-integrate (CuvBackend *backend, CuvSumsJob job)
+convert (CuvScanner *scanner, const CuvFrame *frame, const CuvPlane *gray)
 {
+  cuv_backend_launch (((CudaScanner *) scanner)->backend, &copy_luma,
+      (CuvGrid){ { CUV_DIV_UP (gray->width, 4 * CUV_WARP),
+                     CUV_DIV_UP (gray->height, 8) },
+          { CUV_WARP, 8 }, 0 },
+      &(CuvLumaJob){ *frame, *gray });
+}
+
+static void
+integrate (CuvScanner *scanner, const CuvPlane *plane, const CuvSums *table)
+{
+  CuvBackend *backend = ((CudaScanner *) scanner)->backend;
+  CuvSumsJob job = { *plane, *table };
   guint planes = job.table.squares ? 2 : 1;
 
   cuv_backend_launch (backend, &sum_columns,
@@ -120,19 +135,6 @@ integrate (CuvBackend *backend, CuvSumsJob job)
       (CuvGrid){ { CUV_DIV_UP (job.table.height, CUV_SUMS_ROWS), planes },
           { CUV_SUMS_ROWS * CUV_WARP }, 0 },
       &job);
-}
-
-static void
-begin_frame (CuvScanner *scanner, const CuvScan *scan, const CuvMask *mask)
-{
-  CudaScanner *self = (CudaScanner *) scanner;
-
-  if (scan->integer)
-    integrate (self->backend,
-        (CuvSumsJob){ .table = scan->luma, .frame = scan->frame });
-  if (mask)
-    integrate (
-        self->backend, (CuvSumsJob){ .table = scan->motion, .mask = *mask });
 }
 
 static void
@@ -265,7 +267,8 @@ cuv_scanner_new_cuda (
   gboolean spilled = !choose_layouts (backend, cascade, layouts);
   gboolean stumps = !spilled && cuv_program_fits_stumps (cascade, layouts);
 
-  self->parent = (CuvScanner){ begin_frame, scan_range, scanner_free, { 0 } };
+  self->parent =
+      (CuvScanner){ convert, integrate, scan_range, scanner_free, { 0 } };
   self->backend = backend;
   self->kernels = spilled ? &spilled_kernels
       : stumps            ? &stump_kernels

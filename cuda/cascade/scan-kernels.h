@@ -9,6 +9,8 @@
 #define CUV_MAX_TILE_ROWS 64
 #define CUV_TILE_THREADS 256
 #define CUV_DEEP_THREADS 128
+/* Rows are resized this many at a time, also at the end of a tile. */
+#define CUV_RESIZE_BATCH 4
 
 /* A stump of up to three rectangles, in three loads. Corners are byte offsets.
  * The last load is needed only if bit 0 of the first corner is set. */
@@ -72,7 +74,7 @@ typedef struct
 {
   CuvScan scan;
   CuvStumps stumps[2]; /* indexed like the layouts */
-  CuvTileMemory memory[2];
+  CuvTileMemory memory[2]; /* the deep stages use the first alone */
   uint8_t *spill; /* the blocks' memory, where shared memory is too small */
   uint32_t spill_stride;
   int32_t first_tile, end_tile;
@@ -91,11 +93,15 @@ typedef struct
 #define CUV_SUMS_BANDS 64 /* threads for a column */
 #define CUV_SUMS_ROWS 4 /* rows for a block, a warp each */
 
-/* Integrates the luma and its squares if the table has squares, and else counts
- * the mask's foreground. */
 typedef struct
 {
+  CuvPlane plane;
   CuvSums table;
-  CuvFrame frame;
-  CuvMask mask;
 } CuvSumsJob;
+
+/* A thread for four pixels. The plane's stride is a multiple of 4. */
+typedef struct
+{
+  CuvFrame frame;
+  CuvPlane gray;
+} CuvLumaJob;

@@ -21,6 +21,7 @@ find_level (const CuvScan &scan, int tile)
 {
   int count = 0;
 
+#pragma unroll 1
   for (int first = 0; first < scan.n_levels; first += CUV_TILE_THREADS) {
     int level = first + threadIdx.x;
 
@@ -30,42 +31,54 @@ find_level (const CuvScan &scan, int tile)
   return count - 1;
 }
 
+template <typename Classifier, int kStep>
+CUV_INLINE void
+scan_tile (const CuvScanJob &job, int level, int number, uint8_t *memory,
+    int32_t *lengths)
+{
+  const CuvScan &scan = job.scan;
+  Tile tile = place_tile<kStep> (job, level,
+      cuv_level_tile (
+          &scan.levels[level], &scan.program.layouts[kStep - 1], number),
+      memory);
+
+  if (cuv_tile_moves (&tile, &scan, 0, 0, tile.columns, tile.rows)) {
+    if (threadIdx.x < 2 * CUV_WARP)
+      lengths[threadIdx.x] = 0;
+    build_tile<CUV_TILE_THREADS> (tile, scan, true);
+    run_early_stages<Classifier> (job, tile, lengths);
+  }
+}
+
 /* The last tiles go first: small levels have few flat windows, and are slow. */
 template <typename Classifier, bool kSpilled>
 CUV_INLINE void
 scan_tiles (const CuvScanJob &job)
 {
   __shared__ int32_t lengths[2 * CUV_WARP];
+  uint8_t *memory = block_memory<kSpilled> (job);
+  int number = job.end_tile - 1 - blockIdx.x;
 
-  for (int number = job.end_tile - 1 - blockIdx.x; number >= job.first_tile;
-       number -= gridDim.x) {
-    Tile tile;
+  do {
+    int level = find_level (job.scan, number);
 
-    cuv_tile_place_by_number (
-        &tile, &job.scan, find_level (job.scan, number), number);
-    if (cuv_tile_moves (&tile, &job.scan, 0, 0, tile.columns, tile.rows)) {
-      if (threadIdx.x < 2 * CUV_WARP)
-        lengths[threadIdx.x] = 0;
-      give_memory (tile, job, block_memory<kSpilled> (job));
-      build_tile<CUV_TILE_THREADS> (tile, job.scan, true);
-      run_early_stages<Classifier> (job, tile, lengths);
-    }
-    if (!kSpilled)
-      break;
-  }
+    if (job.scan.levels[level].step == 1)
+      scan_tile<Classifier, 1> (job, level, number, memory, lengths);
+    else
+      scan_tile<Classifier, 2> (job, level, number, memory, lengths);
+    number -= gridDim.x;
+  } while (kSpilled && number >= job.first_tile);
 }
 
-/* Builds @count windows of @hit's row, from @column on. */
+/* Builds the @count windows of @hit's row from pixel @x on, at step 1. */
 template <bool kSpilled>
 CUV_INLINE Tile
-build_windows (
-    const CuvScanJob &job, CuvHit hit, int column, int count, bool with_norms)
+build_windows (const CuvScanJob &job, CuvHit hit, int step, int x, int count,
+    bool with_norms)
 {
-  Tile tile;
+  Tile tile = place_tile<1> (job, cuv_hit_level (hit),
+      { x, cuv_hit_row (hit) * step, count, 1 }, block_memory<kSpilled> (job));
 
-  cuv_tile_place (&tile, &job.scan, cuv_hit_level (hit), column,
-      cuv_hit_row (hit), count, 1);
-  give_memory (tile, job, block_memory<kSpilled> (job));
   build_tile<CUV_DEEP_THREADS> (tile, job.scan, with_norms);
   return tile;
 }
@@ -80,8 +93,9 @@ passes_deep_stages (const CuvScanJob &job, const CuvSurvivor &survivor)
   if (job.deep_stage == program.n_stages)
     return true;
 
+  int step = job.scan.levels[cuv_hit_level (survivor.hit)].step;
   Tile tile = build_windows<kSpilled> (
-      job, survivor.hit, cuv_hit_column (survivor.hit), 1, false);
+      job, survivor.hit, step, cuv_hit_column (survivor.hit) * step, 1, false);
   Window window = window_at (tile, job.scan, 0, survivor.norm);
 
   for (uint32_t s = job.deep_stage; s < program.n_stages; s++) {
@@ -104,24 +118,48 @@ passes_deep_stages (const CuvScanJob &job, const CuvSurvivor &survivor)
   return true;
 }
 
+/* The windows of a tile of one row that fail the first stage, as bits. */
+template <typename Classifier>
+CUV_INLINE uint32_t
+find_failures (const CuvScanJob &job, const Tile &tile)
+{
+  const CuvScanStage &stage = job.scan.program.stages[0];
+  int column = lane_index ();
+  float norm = column < tile.columns
+      ? cuv_window_norm (&tile, &job.scan, column, 0)
+      : CUV_NORM_FLAT;
+  Window window = window_at (tile, job.scan, column, norm);
+  int32_t votes;
+
+  count_votes<1> (Classifier (job, tile), stage, 0, 1, &window, &votes);
+
+  bool passed =
+      lane_passes (job.scan, tile, stage, norm >= 0, column, norm, votes);
+
+  return __ballot_sync (ALL_LANES, norm >= 0 && !passed);
+}
+
 /* Walks left from @hit, for as long as windows fail the first stage. */
 template <typename Classifier, bool kSpilled>
 CUV_INLINE bool
 is_skipped (const CuvScanJob &job, CuvHit hit)
 {
-  int end = cuv_hit_column (hit);
+  int step = job.scan.levels[cuv_hit_level (hit)].step;
+  int start = cuv_hit_column (hit) * step, x = start;
+  uint32_t between_windows = step == 2 ? 0xaaaaaaaaU : 0;
 
-  for (int run = CUV_WARP; end > 0 && run == CUV_WARP; end -= run) {
-    int count = cuv_min (end, CUV_WARP);
-    RowVerdict verdict;
+  for (int run = CUV_WARP; x > 0 && run == CUV_WARP; x -= run) {
+    int count = cuv_min (x, CUV_WARP);
 
     __syncthreads ();
-    run_first_stage<1, Classifier> (job,
-        build_windows<kSpilled> (job, hit, end - count, count, true), 0, false,
-        &verdict);
-    run = failures_before (verdict.failed, count);
+
+    Tile tile =
+        build_windows<kSpilled> (job, hit, step, x - count, count, true);
+
+    run = failures_before (
+        find_failures<Classifier> (job, tile) | between_windows, count);
   }
-  return (cuv_hit_column (hit) - end) % 2;
+  return (start - x) / step % 2;
 }
 
 /* The last block to finish tells the host, and resets the counters. */

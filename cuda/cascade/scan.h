@@ -117,8 +117,14 @@ cuv_sums_stride (const CuvSums *sums)
 
 typedef struct
 {
+  uint8_t *data;
+  int32_t width, height, stride;
+} CuvPlane;
+
+typedef struct
+{
   CuvProgram program;
-  CuvFrame frame;
+  CuvPlane gray; /* the frame's own luma plane, or a copy if it has none */
   const CuvLevel *levels;
   int32_t n_levels;
   bool integer; /* NCV's scan */

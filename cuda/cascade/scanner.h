@@ -13,8 +13,13 @@ typedef struct CuvScanner CuvScanner;
 
 struct CuvScanner
 {
-  /* Starts a frame: fills the integrals that @scan has memory for. */
-  void (*begin) (CuvScanner *scanner, const CuvScan *scan, const CuvMask *mask);
+  /* Copies the luma of @frame. */
+  void (*convert) (
+      CuvScanner *scanner, const CuvFrame *frame, const CuvPlane *gray);
+  /* Fills a table with squares from the bytes of @plane, and one without from
+   * its foreground. */
+  void (*integrate) (
+      CuvScanner *scanner, const CuvPlane *plane, const CuvSums *table);
   /* Appends CuvHits in any order. The levels are in ordinary memory. May leave
    * out the last tiles once there are @enough hits. */
   gboolean (*scan) (CuvScanner *scanner, const CuvScan *scan, gint first_tile,

@@ -45,10 +45,10 @@ struct AnyTrees
 struct HaarStumps
 {
   static constexpr int kBatch = 4;
-  CuvStumps table;
+  const CuvStumps &table;
 
   __device__ HaarStumps (const CuvScanJob &job, const Tile &tile)
-      : table (job.stumps[tile.layout->step - 1])
+      : table (*tile.stumps)
   {
   }
 
@@ -119,7 +119,7 @@ count_votes (const Classifier &classifier, const CuvScanStage &stage, int first,
 }
 
 /* A warp finds the leaves of one window, and adds them in the file's order. */
-static __device__ __noinline__ bool
+CUV_INLINE bool
 passes_exactly (const CuvScan &scan, const CuvTileLayout *layout,
     const CuvScanStage &stage, Window window)
 {
@@ -134,6 +134,8 @@ passes_exactly (const CuvScan &scan, const CuvTileLayout *layout,
       leaf = cuv_tree_walk (&scan.program, layout, first + lane_index (),
           window.integral, window.gains)
                  .value;
+
+#pragma unroll 1
     for (int lane = 0; lane < count; lane++)
       sum = cuv_stage_add (&scan, sum, __shfl_sync (ALL_LANES, leaf, lane));
   }
@@ -172,57 +174,6 @@ lane_passes (const CuvScan &scan, const Tile &tile, const CuvScanStage &stage,
       passes = verdict;
   }
   return passes;
-}
-
-/* The first stage of a row of a tile, whose columns are the lanes. */
-struct RowVerdict
-{
-  float norm;
-  bool passed;
-  uint32_t known; /* lanes that were not left out for lack of motion */
-  uint32_t failed; /* flat windows neither pass nor fail */
-};
-
-/* A warp runs the first stage on kCount rows, some of which may be past the
- * end of the tile. */
-template <int kCount, typename Classifier>
-CUV_INLINE void
-run_first_stage (const CuvScanJob &job, const Tile &tile, int first_row,
-    bool gated, RowVerdict *rows)
-{
-  const CuvScan &scan = job.scan;
-  const CuvScanStage &stage = scan.program.stages[0];
-  int column = lane_index (), offsets[kCount];
-  Window windows[kCount];
-  int32_t votes[kCount];
-  bool any_alive = false;
-
-#pragma unroll
-  for (int i = 0; i < kCount; i++) {
-    int row = first_row + i;
-    bool known = column < tile.columns && row < tile.rows &&
-        (!gated || cuv_tile_moves (&tile, &scan, column, row, 1, 1));
-    float norm =
-        known ? cuv_window_norm (&tile, &scan, column, row) : CUV_NORM_FLAT;
-
-    rows[i] = { norm, false, __ballot_sync (ALL_LANES, known), 0 };
-    offsets[i] =
-        cuv_layout_window (tile.layout, column, cuv_min (row, tile.rows - 1));
-    windows[i] = window_at (tile, scan, offsets[i], norm);
-    any_alive |= norm != CUV_NORM_FLAT;
-  }
-  if (!__any_sync (ALL_LANES, any_alive))
-    return;
-
-  count_votes<kCount> (Classifier (job, tile), stage, 0, 1, windows, votes);
-#pragma unroll
-  for (int i = 0; i < kCount; i++) {
-    bool alive = rows[i].norm != CUV_NORM_FLAT;
-
-    rows[i].passed = lane_passes (
-        scan, tile, stage, alive, offsets[i], rows[i].norm, votes[i]);
-    rows[i].failed = __ballot_sync (ALL_LANES, alive && !rows[i].passed);
-  }
 }
 
 /* The unbroken run of bits of @failed just below bit @column. */

@@ -1,4 +1,5 @@
-/* Integrals of a whole frame or mask: down the columns, then along the rows. */
+/* Passes over a whole frame or mask, for the scans that need them. Integrals
+ * are summed down the columns, and then along the rows. */
 #include "cascade/warp.cuh"
 #include "frame/pixel.h"
 
@@ -76,18 +77,33 @@ sum_rows (const CuvSums &table, Sum *sums)
   }
 }
 
+extern "C" __global__ void
+cuv_copy_luma (const __grid_constant__ CuvLumaJob job)
+{
+  int x = 4 * (blockIdx.x * blockDim.x + threadIdx.x);
+  int y = blockIdx.y * blockDim.y + threadIdx.y;
+  uint32_t four = 0;
+
+  if (x >= job.gray.width || y >= job.gray.height)
+    return;
+  for (int i = 0; i < 4; i++)
+    four |=
+        cuv_frame_read_luma (&job.frame, cuv_min (x + i, job.gray.width - 1), y)
+        << 8 * i;
+  *(uint32_t *) (job.gray.data + (size_t) y * job.gray.stride + x) = four;
+}
+
 /* In both kernels, the blocks with y = 1 do the squares. */
 extern "C" __global__ void
 __launch_bounds__ (CUV_SUMS_STRIP *CUV_SUMS_BANDS)
     cuv_sums_columns (const __grid_constant__ CuvSumsJob job)
 {
-  auto luma = [&] (int x, int y) {
-    return cuv_frame_read_luma (&job.frame, x, y);
+  auto luma = [&] (int x, int y) -> uint32_t {
+    return __ldg (job.plane.data + (ptrdiff_t) y * job.plane.stride + x);
   };
   auto square = [&] (int x, int y) { return luma (x, y) * luma (x, y); };
   auto foreground = [&] (int x, int y) {
-    return __ldg (job.mask.data + (ptrdiff_t) y * job.mask.stride + x) ==
-        CUV_MASK_FOREGROUND;
+    return luma (x, y) == CUV_MASK_FOREGROUND;
   };
 
   if (!job.table.squares)

@@ -57,7 +57,7 @@ resize_row (
     CuvTileBuilder *self, const CuvScan *scan, const CuvTile *tile, gint y)
 {
   const CuvLevel *level = tile->level;
-  const CuvComponent *gray = &scan->frame.component[0];
+  const CuvPlane *gray = &scan->gray;
   guint32 down = cuv_tap_new (tile->y + y, level->y_ratio, level->area.height);
   const guint8 *restrict upper = gray->data + level->area.x +
       (gssize) (level->area.y + cuv_tap_index (down)) * gray->stride;

@@ -11,7 +11,6 @@ typedef struct CuvTileBuilder CuvTileBuilder;
 CuvTileBuilder *cuv_tile_builder_new (const CuvProgram *program);
 void cuv_tile_builder_free (CuvTileBuilder *builder);
 
-/* Gives a placed @tile its integrals, which last until the next call. The frame
- * of @scan must be one plane of grey. */
+/* Gives a placed @tile its integrals, which last until the next call. */
 void cuv_tile_build (
     CuvTileBuilder *builder, const CuvScan *scan, CuvTile *tile);

@@ -5,10 +5,9 @@
 
 #include "cascade/tile.h"
 #include "cascade/warp.cuh"
-#include "frame/pixel.h"
 
 /* Loads that are issued together, before the first store that could alias. */
-#define RESIZE_BATCH 4
+
 #define COLUMN_BATCH 8
 #define SQUARES_STRIDE (CUV_WARP + 1)
 
@@ -16,89 +15,85 @@ struct Tile : CuvTile
 {
   uint8_t *work;
   int pixel_stride;
+  const CuvStumps *stumps;
 };
 
-CUV_INLINE void
-give_memory (Tile &tile, const CuvScanJob &job, uint8_t *memory)
+/* With the step fixed, the whole layout stays in constant memory. */
+template <int kStep>
+CUV_INLINE Tile
+place_tile (const CuvScanJob &job, int level, CuvRect windows, uint8_t *memory)
 {
-  const CuvTileMemory &offsets = job.memory[tile.layout->step - 1];
+  const CuvTileLayout *layout = &job.scan.program.layouts[kStep - 1];
+  const CuvTileMemory &offsets = job.memory[kStep - 1];
+  Tile tile;
 
+  __builtin_assume (layout->step == kStep);
+  __builtin_assume (layout->columns == CUV_WARP);
+  cuv_tile_place (&tile, &job.scan, level, layout, windows);
   tile.integral = (uint32_t *) memory;
   tile.squares = (uint32_t *) (memory + offsets.squares);
   tile.work = memory + offsets.work;
   tile.pixel_stride = offsets.pixel_stride;
+  tile.stumps = &job.stumps[kStep - 1];
+  return tile;
 }
 
-/* @read gives the level's pixel for a tap across and a tap down. */
-template <int kThreads, typename Read>
-CUV_INLINE void
-fill_pixels (const Tile &tile, Read read)
+struct alignas (16) RowTaps
 {
-  const uint32_t *taps = tile.squares;
-  int last = tile.height - 1;
+  uint32_t at[CUV_RESIZE_BATCH];
+};
 
-  for (int y = warp_index () * RESIZE_BATCH; y <= last;
-       y += kThreads / CUV_WARP * RESIZE_BATCH) {
-    uint32_t down[RESIZE_BATCH];
+template <int kThreads>
+CUV_INLINE void
+interpolate (const Tile &tile, const CuvPlane &gray, int rows)
+{
+  uint32_t stride = gray.stride;
 
-#pragma unroll
-    for (int i = 0; i < RESIZE_BATCH; i++)
-      down[i] = taps[tile.width + cuv_min (y + i, last)];
+#pragma unroll 1
+  for (int y = warp_index () * CUV_RESIZE_BATCH; y < rows;
+       y += kThreads / CUV_WARP * CUV_RESIZE_BATCH) {
+    RowTaps down = *(const RowTaps *) (tile.squares + y);
+    uint8_t *pixels = tile.work + y * tile.pixel_stride;
+
+#pragma unroll 1
     for (int x = lane_index (); x < tile.width; x += CUV_WARP) {
-      uint32_t across = taps[x], pixels[RESIZE_BATCH];
+      uint32_t across = tile.squares[rows + x], blended[CUV_RESIZE_BATCH];
 
 #pragma unroll
-      for (int i = 0; i < RESIZE_BATCH; i++)
-        pixels[i] = read (across, down[i]);
-#pragma unroll
-      for (int i = 0; i < RESIZE_BATCH; i++) {
-        if (y + i <= last)
-          tile.work[(y + i) * tile.pixel_stride + x] = pixels[i];
+      for (int i = 0; i < CUV_RESIZE_BATCH; i++) {
+        const uint8_t *upper = gray.data + cuv_tap_index (across) +
+            (size_t) cuv_tap_index (down.at[i]) * stride;
+        const uint8_t *lower = upper + stride;
+
+        blended[i] = cuv_tap_blend (down.at[i],
+            cuv_tap_blend (across, __ldg (upper), __ldg (upper + 1)),
+            cuv_tap_blend (across, __ldg (lower), __ldg (lower + 1)));
       }
+#pragma unroll
+      for (int i = 0; i < CUV_RESIZE_BATCH; i++)
+        pixels[i * tile.pixel_stride + x] = cuv_tap_round (blended[i]);
     }
   }
 }
 
-template <int kThreads, typename Luma>
-CUV_INLINE void
-interpolate (const Tile &tile, Luma luma)
-{
-  fill_pixels<kThreads> (tile, [&] (uint32_t across, uint32_t down) {
-    int x = cuv_tap_index (across), y = cuv_tap_index (down);
-
-    return cuv_tap_round (cuv_tap_blend (down,
-        cuv_tap_blend (across, luma (x, y, 0, 0), luma (x, y, 1, 0)),
-        cuv_tap_blend (across, luma (x, y, 0, 1), luma (x, y, 1, 1))));
-  });
-}
-
 template <int kThreads>
 CUV_INLINE void
-resize (const Tile &tile, const CuvFrame &frame)
+resize (const Tile &tile, const CuvPlane &gray)
 {
   const CuvLevel &level = *tile.level;
-  const CuvComponent &plane = frame.component[0];
+  int rows = CUV_ROUND_UP (tile.height, CUV_RESIZE_BATCH);
 
-  for (int i = threadIdx.x; i < tile.width + tile.height; i += kThreads) {
-    bool across = i < tile.width;
+#pragma unroll 1
+  for (int i = threadIdx.x; i < rows + tile.width; i += kThreads) {
+    bool down = i < rows;
 
-    tile.squares[i] = ((across ? level.area.x : level.area.y) << CUV_TAP_BITS) +
-        cuv_tap_new (across ? tile.x + i : tile.y + i - tile.width,
-            across ? level.x_ratio : level.y_ratio,
-            across ? level.area.width : level.area.height);
+    tile.squares[i] = ((down ? level.area.y : level.area.x) << CUV_TAP_BITS) +
+        cuv_tap_new (down ? tile.y + i : tile.x + i - rows,
+            down ? level.y_ratio : level.x_ratio,
+            down ? level.area.height : level.area.width);
   }
   __syncthreads ();
-
-  if (frame.model != CUV_COLOR_RGB && plane.step == 1) {
-    interpolate<kThreads> (tile, [&] (int x, int y, int right, int below) {
-      return __ldg (
-          plane.data + (ptrdiff_t) (y + below) * plane.stride + x + right);
-    });
-  } else {
-    interpolate<kThreads> (tile, [&] (int x, int y, int right, int below) {
-      return cuv_frame_read_luma (&frame, x + right, y + below);
-    });
-  }
+  interpolate<kThreads> (tile, gray, rows);
   __syncthreads ();
 }
 
@@ -115,6 +110,7 @@ sum_row (const Tile &tile, int y)
   for (int i = 0; i < 4; i++)
     places[i] = cuv_layout_column (&layout, i + 1);
   row[0] = 0;
+#pragma unroll 1
   for (int x = 0; x < tile.width; x += 4, row += advance) {
     uint32_t four = next;
 
@@ -146,10 +142,12 @@ sum_squares (const Tile &tile, int y, int window_width)
 
   /* A window has the squares through its last inner pixel, less those through
    * its border. */
+#pragma unroll 1
   for (const uint32_t *four = left; four < right; four++)
     through = add_squares (*four, 3, through);
   through = __dp4a (low & ((1U << shift) - 1), low, through);
 
+#pragma unroll 1
   for (int column = 0; column < tile.columns; column += 4 / kStep) {
     uint32_t leaving = *left++, high = *++right;
     uint32_t entering = __funnelshift_r (low, high, shift);
@@ -170,6 +168,7 @@ sum_rows (const Tile &tile, int window_width, bool with_squares)
 {
   int whole_warps = CUV_ROUND_UP (tile.height, CUV_WARP);
 
+#pragma unroll 1
   for (int i = threadIdx.x; i < whole_warps + with_squares * tile.height;
        i += kThreads) {
     if (i < tile.height)
@@ -186,9 +185,11 @@ template <int kThreads>
 CUV_INLINE void
 sample_rows (const Tile &tile, const CuvSums &luma)
 {
+#pragma unroll 1
   for (int y = warp_index (); y < tile.height; y += kThreads / CUV_WARP) {
     uint32_t *row = tile.integral + (y + 1) * tile.layout->stride;
 
+#pragma unroll 1
     for (int x = lane_index (); x <= tile.width; x += CUV_WARP)
       row[cuv_layout_column (tile.layout, x)] =
           cuv_tile_row_sum (&tile, &luma, x, y);
@@ -204,11 +205,13 @@ sum_diagonals (const Tile &tile)
 {
   const CuvTileLayout &layout = *tile.layout;
 
+#pragma unroll 1
   for (int start = threadIdx.x; start <= tile.width; start += kThreads) {
     uint32_t *row = tile.integral, sum = 0;
     int x = start;
 
     row[layout.tilted_offset + cuv_layout_column (&layout, x)] = 0;
+#pragma unroll 1
     for (int y = 0; y < tile.height; y++) {
       int from = x;
 
@@ -235,6 +238,7 @@ sum_column (uint32_t *column, int stride, int height)
   int y = 0;
 
   *column = 0;
+#pragma unroll 1
   for (; y + COLUMN_BATCH <= height; y += COLUMN_BATCH) {
     uint32_t values[COLUMN_BATCH];
 
@@ -260,6 +264,7 @@ sum_columns (const Tile &tile, bool with_squares)
   int count = tile.width + 1, first_part = CUV_DIV_UP (count, layout.step);
   int whole_warps = CUV_ROUND_UP (count, CUV_WARP);
 
+#pragma unroll 1
   for (int i = threadIdx.x; i < whole_warps + with_squares * tile.columns;
        i += kThreads) {
     if (i < count)
@@ -282,7 +287,7 @@ build_tile (const Tile &tile, const CuvScan &scan, bool with_norms)
   if (scan.integer) {
     sample_rows<kThreads> (tile, scan.luma);
   } else {
-    resize<kThreads> (tile, scan.frame);
+    resize<kThreads> (tile, scan.gray);
     sum_rows<kThreads> (tile, scan.program.width, with_squares);
   }
   __syncthreads ();

@@ -8,38 +8,38 @@
 #define CUV_TAP_ONE 256
 #define CUV_TAP_BITS 9
 
-/* Sets everything but the memory. */
+/* Sets everything but the memory. Columns and rows are at the layout's step,
+ * which may be finer than the level's. */
 CUV_INLINE void
 cuv_tile_place (CuvTile *tile, const CuvScan *scan, uint32_t level_index,
-    int32_t first_column, int32_t first_row, int32_t columns, int32_t rows)
+    const CuvTileLayout *layout, CuvRect windows)
 {
-  const CuvLevel *level = &scan->levels[level_index];
-  int32_t step = level->step;
-
-  tile->level = level;
-  tile->layout = &scan->program.layouts[step - 1];
+  tile->level = &scan->levels[level_index];
+  tile->layout = layout;
   tile->level_index = level_index;
-  tile->first_column = first_column;
-  tile->first_row = first_row;
-  tile->columns = cuv_min (columns, level->columns - first_column);
-  tile->rows = cuv_min (rows, level->rows - first_row);
-  tile->x = first_column * step;
-  tile->y = first_row * step;
-  tile->width = (tile->columns - 1) * step + scan->program.width;
-  tile->height = (tile->rows - 1) * step + scan->program.height;
+  tile->first_column = windows.x;
+  tile->first_row = windows.y;
+  tile->columns = windows.width;
+  tile->rows = windows.height;
+  tile->x = windows.x * layout->step;
+  tile->y = windows.y * layout->step;
+  tile->width = (windows.width - 1) * layout->step + scan->program.width;
+  tile->height = (windows.height - 1) * layout->step + scan->program.height;
 }
 
-CUV_INLINE void
-cuv_tile_place_by_number (
-    CuvTile *tile, const CuvScan *scan, uint32_t level_index, int32_t number)
+/* The windows of tile @number, which is one of @level's. */
+CUV_INLINE CuvRect
+cuv_level_tile (
+    const CuvLevel *level, const CuvTileLayout *layout, int32_t number)
 {
-  const CuvLevel *level = &scan->levels[level_index];
-  const CuvTileLayout *layout = &scan->program.layouts[level->step - 1];
-  uint32_t index = number - level->first_tile;
-  uint32_t across = level->tiles_across;
+  uint32_t index = number - level->first_tile, across = level->tiles_across;
+  int32_t column = index % across * layout->columns;
+  int32_t row = index / across * layout->rows;
+  CuvRect windows = { column, row,
+    cuv_min (layout->columns, level->columns - column),
+    cuv_min (layout->rows, level->rows - row) };
 
-  cuv_tile_place (tile, scan, level_index, index % across * layout->columns,
-      index / across * layout->rows, layout->columns, layout->rows);
+  return windows;
 }
 
 /* The word of a row of the integral that holds column @x. */
@@ -161,8 +161,8 @@ cuv_tile_moves (const CuvTile *tile, const CuvScan *scan, int32_t column,
   int32_t bottom =
       cuv_level_offset (level, row + rows - 1) + level->object_height;
 
-  cuv_stretch_span (&left, &right, scan->frame.width, motion->width);
-  cuv_stretch_span (&top, &bottom, scan->frame.height, motion->height);
+  cuv_stretch_span (&left, &right, scan->gray.width, motion->width);
+  cuv_stretch_span (&top, &bottom, scan->gray.height, motion->height);
 
   const uint32_t *above = motion->sums + top * cuv_sums_stride (motion);
   const uint32_t *below = motion->sums + bottom * cuv_sums_stride (motion);
