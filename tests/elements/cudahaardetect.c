@@ -35,8 +35,6 @@ GST_START_TEST (objects_are_metadata)
   fail_unless_equals_int (gst_cuda_vision_get_n_objects (result), 2);
   for (gint id = 0; id < 2; id++) {
     GstCudaVisionObject object = test_get_object (result, id);
-    GstVideoRegionOfInterestMeta *roi =
-        gst_buffer_get_video_region_of_interest_meta_id (result, id);
     CuvRect spot = test_spot_box (2 * id);
 
     fail_unless_equals_string (object.label, "пятно, 1");
@@ -44,12 +42,24 @@ GST_START_TEST (objects_are_metadata)
     fail_unless (object.neighbors > 3 && object.track_id > 0);
     fail_unless (object.x < (guint) spot.x &&
         object.x + object.width > (guint) (spot.x + spot.width));
-    fail_unless (roi && roi->x == object.x && roi->h == object.height);
-    fail_unless_equals_string (g_quark_to_string (roi->roi_type), object.label);
   }
   fail_unless (gst_cuda_vision_get_objects_size (empty, &width, &height));
   fail_unless (width == TEST_SPOTS_WIDTH && height == TEST_SPOTS_HEIGHT);
   fail_unless_equals_int (gst_cuda_vision_get_n_objects (empty), 0);
+}
+GST_END_TEST
+
+/* These do not survive cudadownload, so the CPU stands for both back ends. */
+GST_START_TEST (objects_are_regions_of_interest)
+{
+  g_autoptr (GstHarness) harness = test_spots_harness (TEST_CPU, "DETECT");
+  g_autoptr (GstBuffer) result = run (harness, LEFT | RIGHT, 0);
+  GstCudaVisionObject object = test_get_object (result, 1);
+  GstVideoRegionOfInterestMeta *roi =
+      gst_buffer_get_video_region_of_interest_meta_id (result, 1);
+
+  fail_unless (roi && roi->x == object.x && roi->h == object.height &&
+      roi->roi_type == g_quark_from_string ("face"));
 }
 GST_END_TEST
 
@@ -244,6 +254,7 @@ static void
 add_tests (TCase *tcase)
 {
   test_add_on_each_backend (tcase, objects_are_metadata);
+  tcase_add_test (tcase, objects_are_regions_of_interest);
   test_add_on_each_backend (tcase, message_is_that_of_facedetect);
   tcase_add_loop_test (tcase, updates_choose_the_frames, 0, 4);
   test_add_on_each_backend (tcase, hold_time_bridges_a_gap);
