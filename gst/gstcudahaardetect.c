@@ -7,9 +7,9 @@
  * |[
  * gst-launch-1.0 -m filesrc location=door.mp4 ! parsebin ! nvh264dec ! \
  *     cudabgfg ! cudahaardetect search=motion updates=on_change ! fakesink
- * gst-launch-1.0 v4l2src ! videoconvert ! cudahaardetect display=true ! \
- *     cudahaardetect profile=eye label=eye search=objects display=true ! \
- *     videoconvert ! autovideosink
+ * gst-launch-1.0 v4l2src ! videoconvert ! cudahaardetect ! \
+ *     cudahaardetect profile=eye label=eye search=objects ! \
+ *     cudavisionoverlay ! videoconvert ! autovideosink
  * ]|
  */
 #include "gstcudahaardetect.h"
@@ -313,7 +313,7 @@ describe_track (
     .parent_id = -1,
     .track_id = track->track_id };
 
-  if (track->source >= 0) {
+  if ((guint) track->source < found->n_items) { /* not a held box */
     const CuvDetection *detection = &found->items[track->source];
 
     object.neighbors = detection->neighbors;

@@ -7,7 +7,6 @@
 #define XML(content) \
   "<?xml version=\"1.0\"?>\n<opencv_storage>\n<cascade>\n" content \
   "</cascade>\n</opencv_storage>\n"
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define TAG(name, content) "<" #name ">" content "</" #name ">\n"
 #define ITEM(content) TAG (_, content)
 
@@ -26,7 +25,7 @@
   ITEM (TAG (trees, tree_list) TAG (stage_threshold, limit) \
         TAG (parent, "-1") TAG (next, "-1"))
 #define OLD_NODE(shape, limit, children) \
-  ITEM (TAG (feature, shape) TAG (threshold, limit) children)
+  ITEM (children TAG (feature, shape) TAG (threshold, limit))
 
 #define HALVES \
   TAG (rects, ITEM ("0 0 12 10 -1.") ITEM ("6 0 6 10 2."))
