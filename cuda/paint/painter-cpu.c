@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "paint/batch.h"
+#include "paint/strip.h"
 
 static void
 measure_cells (gpointer data, guint first, guint end, guint worker)
@@ -21,33 +21,35 @@ measure_cells (gpointer data, guint first, guint end, guint worker)
 }
 
 static bool
-has_foreground (const CuvBatch *batch, CuvRect row)
+has_foreground (const CuvBatch *batch, CuvRect tile)
 {
-  const uint8_t *first = cuv_batch_mask_at (batch, row.x, row.y);
-  const uint8_t *last = cuv_batch_mask_at (batch, row.x + row.width - 1, row.y);
+  for (int32_t y = tile.y; batch->mask.data && y < tile.y + tile.height; y++) {
+    const uint8_t *first = cuv_batch_mask_at (batch, tile.x, y);
+    const uint8_t *last = cuv_batch_mask_at (batch, tile.x + tile.width - 1, y);
 
-  return memchr (first, CUV_MASK_FOREGROUND, last - first + 1) != NULL;
+    if (memchr (first, CUV_MASK_FOREGROUND, last - first + 1))
+      return true;
+  }
+  return false;
 }
 
 static void
 paint_tile (const CuvBatch *batch, CuvRect tile)
 {
-  uint8_t nearby[CUV_BATCH_SHAPES];
+  CuvShape nearby[CUV_BATCH_SHAPES];
   int32_t n_nearby = 0;
+  bool tinted = has_foreground (batch, tile);
 
   for (int32_t i = 0; i < batch->n_shapes; i++) {
-    if (cuv_batch_shape_touches (batch, i, tile))
-      nearby[n_nearby++] = (uint8_t) i;
+    if (cuv_batch_touches (batch, &batch->shapes[i], tile))
+      nearby[n_nearby++] = batch->shapes[i];
   }
-  for (int32_t y = tile.y; y < tile.y + tile.height; y++) {
-    bool tinted = batch->mask.data &&
-        has_foreground (batch, (CuvRect){ tile.x, y, tile.width, 1 });
-
-    if (!tinted && n_nearby == 0)
-      continue;
+  if (!tinted && n_nearby == 0)
+    return;
+  for (int32_t y = tile.y; y < tile.y + tile.height; y += CUV_STRIP_ROWS) {
     for (int32_t x = tile.x; x < tile.x + tile.width; x++)
-      cuv_batch_paint_pixel (batch, nearby, n_nearby, x, y,
-          tinted && *cuv_batch_mask_at (batch, x, y) == CUV_MASK_FOREGROUND);
+      cuv_batch_paint_strip (batch, nearby, n_nearby, x, y,
+          tinted ? cuv_batch_read_foreground (batch, x, y) : 0);
   }
 }
 

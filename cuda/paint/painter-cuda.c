@@ -13,7 +13,7 @@ cuv_batch_paint_cuda (CuvBackend *backend, CuvBatch *batch, bool has_cells)
   CuvGrid tiles = {
     .blocks = { CUV_DIV_UP (batch->area.width, CUV_PAINT_TILE),
         CUV_DIV_UP (batch->area.height, CUV_PAINT_TILE) },
-    .threads = { CUV_PAINT_TILE, CUV_PAINT_TILE_THREAD_ROWS },
+    .threads = { CUV_PAINT_TILE, CUV_TILE_STRIPS },
   };
 
   if (has_cells)

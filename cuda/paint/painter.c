@@ -1,6 +1,7 @@
 /* Turns a painting into batches of shapes. */
 #include "paint/painter.h"
 
+#include "frame/pixel.h"
 #include "paint/batch.h"
 
 #define TINT_COLOR 0xff2060
@@ -117,6 +118,7 @@ add_shape (CuvPainter *painter, CuvShape shape)
 {
   CuvBatch *batch = &painter->batch;
 
+  shape.index = (uint8_t) batch->n_shapes;
   batch->shapes[batch->n_shapes++] = shape;
   painter->has_cells |= shape.columns > 0;
   if (batch->n_shapes == CUV_BATCH_SHAPES)

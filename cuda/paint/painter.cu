@@ -1,8 +1,7 @@
-#include "paint/batch.h"
+#include "paint/strip.h"
 
 #define WARP_SIZE 32
 #define ALL_LANES 0xffffffffU
-#define ROWS_PER_THREAD (CUV_PAINT_TILE / CUV_PAINT_TILE_THREAD_ROWS)
 
 /* A block for each cell of each shape, and a thread for each sample. */
 extern "C" __global__ void
@@ -33,12 +32,16 @@ measure_cells (const __grid_constant__ CuvBatch batch)
 
 /* Lists the shapes that touch @tile, in order. Each thread tests one. */
 CUV_INLINE int32_t
-list_nearby (const CuvBatch *batch, CuvRect tile, uint8_t *nearby)
+list_nearby (const CuvBatch *batch, CuvRect tile, CuvShape *nearby)
 {
-  __shared__ int32_t warp_counts[CUV_PAINT_TILE_THREAD_ROWS];
+  static_assert (CUV_PAINT_TILE == WARP_SIZE &&
+      CUV_PAINT_TILE * CUV_TILE_STRIPS >= CUV_BATCH_SHAPES);
+  __shared__ int32_t warp_counts[CUV_TILE_STRIPS];
   int32_t index = threadIdx.y * WARP_SIZE + threadIdx.x;
+  /* Parameters are read one address at a time, so spare threads share one. */
+  CuvShape shape = batch->shapes[index < batch->n_shapes ? index : 0];
   bool touches =
-      index < batch->n_shapes && cuv_batch_shape_touches (batch, index, tile);
+      index < batch->n_shapes && cuv_batch_touches (batch, &shape, tile);
   uint32_t lanes = __ballot_sync (ALL_LANES, touches);
 
   if (threadIdx.x == 0)
@@ -51,43 +54,26 @@ list_nearby (const CuvBatch *batch, CuvRect tile, uint8_t *nearby)
 
     for (uint32_t warp = 0; warp < threadIdx.y; warp++)
       place += warp_counts[warp];
-    nearby[place] = (uint8_t) index;
+    nearby[place] = shape;
   }
   __syncthreads ();
   return n_nearby;
 }
 
-/* A bit for each of a thread's pixels. Their loads are in flight together. */
-CUV_INLINE uint32_t
-read_foreground (const CuvBatch *batch, int32_t x, int32_t top)
-{
-  uint32_t bits = 0;
-
-  x = cuv_min (x, batch->frame.width - 1);
-#pragma unroll
-  for (int i = 0; i < ROWS_PER_THREAD; i++) {
-    int32_t y = cuv_min (top + i, batch->frame.height - 1);
-
-    bits |= (__ldg (cuv_batch_mask_at (batch, x, y)) == CUV_MASK_FOREGROUND)
-        << i;
-  }
-  return bits;
-}
-
-/* A block for each tile, and a thread for each short column of it. */
+/* A block for each tile, and a thread for each strip. */
 extern "C" __global__ void
 paint_tiles (const __grid_constant__ CuvBatch batch)
 {
-  __shared__ uint8_t nearby[CUV_BATCH_SHAPES];
+  __shared__ CuvShape nearby[CUV_BATCH_SHAPES];
   CuvRect tile = cuv_batch_tile (&batch, blockIdx.x, blockIdx.y);
   int32_t x = tile.x + threadIdx.x;
-  int32_t top = tile.y + threadIdx.y * ROWS_PER_THREAD;
-  int32_t bottom = cuv_min (top + ROWS_PER_THREAD, tile.y + tile.height);
-  uint32_t foreground = batch.mask.data ? read_foreground (&batch, x, top) : 0;
+  int32_t top = tile.y + threadIdx.y * CUV_STRIP_ROWS;
+  bool inside = x < tile.x + tile.width;
+  uint32_t foreground = inside && batch.mask.data
+      ? cuv_batch_read_foreground (&batch, x, top)
+      : 0;
   int32_t n_nearby = list_nearby (&batch, tile, nearby);
 
-  if (x >= tile.x + tile.width || (n_nearby == 0 && foreground == 0))
-    return;
-  for (int32_t y = top; y < bottom; y++, foreground >>= 1)
-    cuv_batch_paint_pixel (&batch, nearby, n_nearby, x, y, foreground & 1);
+  if (inside && (n_nearby > 0 || foreground))
+    cuv_batch_paint_strip (&batch, nearby, n_nearby, x, top, foreground);
 }
