@@ -1,5 +1,6 @@
 #include "gstcudabgfgsettings.h"
 
+#include "background/adaptive/adaptive.h"
 #include "background/fgd/fgd.h"
 #include "background/knn/knn.h"
 #include "background/mog2/mog2.h"
@@ -29,6 +30,7 @@ gst_cuda_bg_fg_settings_get_method (const GstCudaBgFgSettings *settings)
     [METHOD_KNN] = &cuv_knn_method,
     [METHOD_FGD] = &cuv_fgd_method,
     [METHOD_MOG2] = &cuv_mog2_method,
+    [METHOD_ADAPTIVE] = &cuv_adaptive_method,
   };
 
   return methods[settings->method];
@@ -41,6 +43,7 @@ install_common (GObjectClass *klass, guint offset)
     { METHOD_KNN, "K nearest neighbours, as in OpenCV", "knn" },
     { METHOD_FGD, "Colour and colour pair statistics, as in OpenCV", "fgd" },
     { METHOD_MOG2, "Mixture of Gaussians, as in OpenCV", "mog2" },
+    { METHOD_ADAPTIVE, "Self-tuning colour and texture samples", "adaptive" },
     { 0 },
   };
   static const GEnumValue outputs[] = {

@@ -73,43 +73,51 @@ convert_row (const CuvAdaptiveJob *job, gint y)
   repeat_edges (job, job->picture, y);
 }
 
-/* Writes the costs of each district under @shift, and returns their sum. */
-static gint
-measure_shift (const CuvAdaptiveJob *job, const CuvProbe *probes,
+static void
+add_district_costs (const CuvAdaptiveJob *job, const CuvProbe *probes,
     CuvOffset shift, gint *districts)
 {
-  gint total = 0;
-
-  for (gint i = 0; i < CUV_PROBES; i++) {
-    gint cost = cuv_probe_cost (job, probes[i], shift);
-
-    districts[cuv_probe_district (i)] += cost;
-    total += cost;
-  }
-  return total;
+  for (gint i = 0; i < CUV_PROBES; i++)
+    districts[cuv_probe_district (i)] += cuv_probe_cost (job, probes[i], shift);
 }
 
-/* Candidates that cannot beat the best so far are given up early. */
+/* Ranks a row of candidates, and gives up once all are worse than @to_beat. */
+CUV_VECTORIZED static guint32
+rank_candidates (const CuvAdaptiveJob *job, const CuvProbe *probes, gint round,
+    gint row, guint32 to_beat)
+{
+  CuvOffset center = cuv_search_best (job, round);
+  gint reach = cuv_search_reach (job, round);
+  gint costs[CUV_ADAPTIVE_SEARCH_ROWS] = { 0 };
+  guint32 best = 0;
+
+  for (gint first = 0; first < CUV_PROBES && best <= to_beat;
+       first += CUV_PROBE_COLUMNS) {
+    for (gint i = first; i < first + CUV_PROBE_COLUMNS; i++)
+      for (gint column = -reach; column <= reach; column++)
+        costs[column + reach] += cuv_probe_cost (job, probes[i],
+            cuv_search_candidate (job, round, center, column, row));
+
+    best = G_MAXUINT32;
+    for (gint column = -reach; column <= reach; column++)
+      best = MIN (best, cuv_search_rank (costs[column + reach], column, row));
+  }
+  return best;
+}
+
+/* From the middle outwards, where the best is likeliest. */
 static void
 search (const CuvAdaptiveJob *job, const CuvProbe *probes, gint round)
 {
-  CuvOffset center = cuv_search_best (job, round);
-  gint reach = cuv_search_reach (job, round), districts[CUV_DISTRICTS] = { 0 };
-  gint least = measure_shift (job, probes, center, districts);
+  gint reach = cuv_search_reach (job, round);
+  guint32 best = G_MAXUINT32;
 
-  for (gint row = -reach; row <= reach; row++) {
-    guint32 best = G_MAXUINT32;
+  for (gint i = 0; i <= 2 * reach; i++) {
+    gint row = i % 2 ? -(i + 1) / 2 : i / 2;
+    guint32 rank = rank_candidates (job, probes, round, row, best);
 
-    for (gint column = -reach; column <= reach; column++) {
-      CuvOffset shift = cuv_search_candidate (job, round, center, column, row);
-      gint cost = 0;
-
-      for (gint i = 0; i < CUV_PROBES && cost <= least; i++)
-        cost += cuv_probe_cost (job, probes[i], shift);
-      least = MIN (least, cost);
-      best = MIN (best, cuv_search_rank (cost, column, row));
-    }
-    job->view->best_in_row[round][row + reach] = best;
+    job->view->best_in_row[round][row + reach] = rank;
+    best = MIN (best, rank);
   }
 }
 
@@ -127,8 +135,8 @@ find_view (const CuvAdaptiveJob *job)
 
   CuvOffset shift = cuv_search_best (job, cuv_search_n_rounds (job));
 
-  measure_shift (job, probes, (CuvOffset){ 0, 0 }, costs.unshifted);
-  measure_shift (job, probes, shift, costs.shifted);
+  add_district_costs (job, probes, (CuvOffset){ 0, 0 }, costs.unshifted);
+  add_district_costs (job, probes, shift, costs.shifted);
   shift = cuv_view_approve_shift (&costs, shift);
   for (gint i = 0; i < CUV_PROBES; i++) {
     gint bin = cuv_probe_gain_bin (job, probes[i], shift);

@@ -78,6 +78,7 @@ lay_out (Model *model)
   scene->ghost = arena_take (&arena, size * sizeof (gint16));
   for (gint c = 0; c < 3; c++)
     scene->mean[c] = arena_take (&arena, size * sizeof (guint16));
+  scene->blinks = arena_take (&arena, size);
   scene->last_luma = arena_take (&arena, size);
   scene->still = arena_take (&arena, size);
   model->resettable_size = arena.used;
@@ -105,7 +106,7 @@ choose_distances (CuvAdaptiveJob *job)
   job->hull_radius =
       CLAMP (side / 24, MIN_HULL_RADIUS, CUV_ADAPTIVE_MAX_HULL_RADIUS);
   job->stride = CUV_ROUND_UP (width + 2 * CUV_ADAPTIVE_BORDER, 32);
-  scene->margin = job->search_reach * step;
+  scene->margin = job->search_reach * step + step / 2;
   scene->stride = CUV_ROUND_UP (width + 2 * scene->margin, 32);
   scene->plane_size = scene->stride * (height + 2 * scene->margin);
 }

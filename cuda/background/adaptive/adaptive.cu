@@ -1,5 +1,6 @@
 #include "background/adaptive/adaptive-kernels.h"
 #include "background/adaptive/learn.h"
+#include "device/items.cuh"
 #include "frame/quad.cuh"
 
 #define ALL_LANES 0xffffffffU
@@ -9,18 +10,6 @@
 #define SAMPLE_BATCH 4
 
 static_assert (CUV_ADAPTIVE_SAMPLES % SAMPLE_BATCH == 0, "whole batches");
-
-CUV_INLINE int32_t
-thread_column ()
-{
-  return blockIdx.x * 32 + threadIdx.x;
-}
-
-CUV_INLINE int32_t
-thread_row ()
-{
-  return blockIdx.y * CUV_ADAPTIVE_BLOCK_ROWS + threadIdx.y;
-}
 
 CUV_INLINE int32_t
 thread_in_block ()
@@ -55,7 +44,7 @@ touches_edge (const CuvAdaptiveJob *job, int32_t x, int32_t y, int32_t length)
 extern "C" __global__ void
 adaptive_convert (const __grid_constant__ CuvAdaptiveJob job)
 {
-  int32_t x = 4 * thread_column (), y = thread_row ();
+  int32_t x = 4 * cuv_item_x (), y = cuv_item_y ();
   uint32_t colors[4];
 
   if (!cuv_adaptive_is_inside (&job, x, y))
@@ -172,7 +161,7 @@ __launch_bounds__ (VIEW_THREADS)
 extern "C" __global__ void
 adaptive_expect (const __grid_constant__ CuvAdaptiveJob job)
 {
-  int32_t x = thread_column (), y = thread_row ();
+  int32_t x = cuv_item_x (), y = cuv_item_y ();
 
   if (!cuv_adaptive_is_inside (&job, x, y))
     return;
@@ -191,7 +180,7 @@ adaptive_expect (const __grid_constant__ CuvAdaptiveJob job)
 extern "C" __global__ void
 adaptive_compare (const __grid_constant__ CuvAdaptiveJob job)
 {
-  int32_t x = thread_column (), y = thread_row ();
+  int32_t x = cuv_item_x (), y = cuv_item_y ();
 
   if (!cuv_adaptive_is_inside (&job, x, y))
     return;
@@ -223,7 +212,7 @@ adaptive_weigh (const __grid_constant__ CuvAdaptiveJob job)
   __shared__ uint32_t scores[HALO_TILE * HALO_TILE];
   __shared__ uint32_t near[HALO_TILE * 32], far[HALO_TILE * 32];
   int32_t left = blockIdx.x * 32, top = blockIdx.y * CUV_ADAPTIVE_TILE;
-  int32_t x = thread_column ();
+  int32_t x = cuv_item_x ();
 
 #pragma unroll
   for (int first = 0; first < HALO_TILE * HALO_TILE; first += BLOCK_THREADS) {
@@ -273,28 +262,28 @@ adaptive_weigh (const __grid_constant__ CuvAdaptiveJob job)
 extern "C" __global__ void
 adaptive_seed (const __grid_constant__ CuvAdaptiveJob job)
 {
-  if (cuv_adaptive_is_inside (&job, 32 * thread_column (), thread_row ()))
-    cuv_outline_seed (&job, thread_column (), thread_row ());
+  if (cuv_adaptive_is_inside (&job, 32 * cuv_item_x (), cuv_item_y ()))
+    cuv_outline_seed (&job, cuv_item_x (), cuv_item_y ());
 }
 
 extern "C" __global__ void
 adaptive_widen (const __grid_constant__ CuvAdaptiveJob job)
 {
-  if (cuv_adaptive_is_inside (&job, 32 * thread_column (), thread_row ()))
-    cuv_outline_widen (&job, thread_column (), thread_row ());
+  if (cuv_adaptive_is_inside (&job, 32 * cuv_item_x (), cuv_item_y ()))
+    cuv_outline_widen (&job, cuv_item_x (), cuv_item_y ());
 }
 
 extern "C" __global__ void
 adaptive_fill (const __grid_constant__ CuvAdaptiveJob job)
 {
-  if (cuv_adaptive_is_inside (&job, 32 * thread_column (), thread_row ()))
-    cuv_outline_fill (&job, thread_column (), thread_row ());
+  if (cuv_adaptive_is_inside (&job, 32 * cuv_item_x (), cuv_item_y ()))
+    cuv_outline_fill (&job, cuv_item_x (), cuv_item_y ());
 }
 
 extern "C" __global__ void
 adaptive_learn (const __grid_constant__ CuvAdaptiveJob job)
 {
-  int32_t x = thread_column (), y = thread_row ();
+  int32_t x = cuv_item_x (), y = cuv_item_y ();
 
   if (!cuv_adaptive_is_inside (&job, x, y))
     return;
@@ -317,6 +306,6 @@ adaptive_learn (const __grid_constant__ CuvAdaptiveJob job)
 extern "C" __global__ void
 adaptive_render (const __grid_constant__ CuvAdaptiveJob job)
 {
-  if (cuv_adaptive_is_inside (&job, thread_column (), thread_row ()))
-    cuv_scene_render (&job, thread_column (), thread_row ());
+  if (cuv_adaptive_is_inside (&job, cuv_item_x (), cuv_item_y ()))
+    cuv_scene_render (&job, cuv_item_x (), cuv_item_y ());
 }

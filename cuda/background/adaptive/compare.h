@@ -63,13 +63,16 @@ cuv_contrast (const uint32_t *center, ptrdiff_t stride)
       cuv_slope (center, stride, 0) + cuv_slope (center, stride + 1, 0);
 }
 
-/* Bright places and edges suffer more from noise and compression. */
+/* Bright places and edges suffer more from noise and compression, and light
+ * never changes evenly. */
 CUV_INLINE int32_t
 cuv_adaptive_threshold (
     const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place)
 {
   const uint32_t *expected = job->expected + at;
-  int32_t shares = cuv_luma (*expected) * CUV_THRESHOLD_LUMA_SHARE +
+  int32_t light_doubt = cuv_min (job->view->unrest >> 5, CUV_MAX_GAIN);
+  int32_t shares =
+      cuv_luma (*expected) * (CUV_THRESHOLD_LUMA_SHARE + light_doubt) +
       cuv_contrast (expected, job->stride) * CUV_THRESHOLD_CONTRAST_SHARE;
 
   return CUV_THRESHOLD_LEVELS + (shares >> 8) + (job->scene.slack[place] >> 4);

@@ -37,6 +37,7 @@ typedef struct
   uint16_t *slack; /* added to the threshold, in 16ths; 0 if never seen */
   uint16_t *age; /* frames spent as foreground */
   int16_t *ghost; /* above 0 if the outline is in the model, not the picture */
+  uint8_t *blinks; /* twice a tally of them, plus 1 if the pixel stands out */
   uint8_t *last_luma;
   uint8_t *still; /* frames without much change */
   int32_t margin, stride, plane_size;

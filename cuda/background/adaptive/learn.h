@@ -11,12 +11,17 @@
 #define CUV_MAX_AGE 0xffff
 #define CUV_STILL_LEVELS 12
 
-/* A pixel with this much slack blinks, and renews its samples faster. */
+/* A pixel blinks if it changes sides more often than once in this period. */
+#define CUV_BLINK_PERIOD 4
+#define CUV_BLINKING_FROM 32
+#define CUV_BLINK_RISE 4
+
+/* A pixel with this much slack is restless, and renews its samples faster. */
 #define CUV_RESTLESS_FROM 64
 #define CUV_RESTLESS_HASTE 2
 /* So do all pixels while the light changes, and their means follow closely. */
-#define CUV_UNREST_FROM 160
-#define CUV_UNREST_HASTE 1
+#define CUV_UNREST_FROM 96
+#define CUV_UNREST_HASTE 8
 #define CUV_UNREST_MEAN_RATE 1024
 /* 16ths of new samples that come from a neighbour. */
 #define CUV_NEIGHBOR_SHARE 4
@@ -126,40 +131,78 @@ CUV_INLINE void
 cuv_adaptive_follow_channel (const CuvAdaptiveScene *scene, ptrdiff_t place,
     int c, int32_t gain, uint32_t color, int32_t rate)
 {
-  int32_t mean = cuv_scene_relit_mean (scene, place, c, gain);
+  int32_t mean = cuv_relight (scene->mean[c][place], gain);
   int32_t error = (cuv_pixel_channel (color, c) << 8) - mean;
 
   scene->mean[c][place] = mean + ((error * rate + 2048) >> 12);
 }
 
-/* The updates that every known pixel gets. The slack rises on a near miss and
- * else falls by 1, so it settles where near misses are rare. */
+/* Returns 1 if the pixel has just changed sides, and does so all the time. */
+CUV_INLINE int32_t
+cuv_adaptive_count_blinks (
+    const CuvAdaptiveScene *scene, ptrdiff_t place, uint32_t evidence)
+{
+  int32_t stood_out = scene->blinks[place] & 1;
+  int32_t stands_out = (int32_t) (evidence & CUV_EVIDENCE_SCORE) >
+      (stood_out ? CUV_MAX_SCORE / 4 : CUV_MAX_SCORE * 3 / 4);
+  int32_t blinked = stands_out ^ stood_out;
+  int32_t tally =
+      cuv_clamp ((scene->blinks[place] >> 1) + blinked * CUV_BLINK_PERIOD - 1,
+          0, CUV_BLINKING_FROM + 2 * CUV_BLINK_PERIOD);
+
+  scene->blinks[place] = 2 * tally + stands_out;
+  return blinked & (tally >= CUV_BLINKING_FROM);
+}
+
+/* In clear background the slack rises on a near miss and else falls by 1, so
+ * it settles where near misses are rare. Blinking raises it even under the
+ * mask, where rough water would otherwise stay for good. */
+CUV_INLINE void
+cuv_adaptive_tune_slack (
+    const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place, int32_t clear)
+{
+  uint32_t evidence = job->evidence[at];
+  int32_t rise = job->rates.slack_rise;
+  int32_t change = clear * (evidence & CUV_EVIDENCE_NEAR_MISS ? rise : -1) +
+      cuv_adaptive_count_blinks (&job->scene, place, evidence) *
+          CUV_BLINK_RISE * rise;
+
+  job->scene.slack[place] =
+      cuv_clamp (job->scene.slack[place] + change, 1, CUV_MAX_SLACK);
+}
+
+CUV_INLINE void
+cuv_adaptive_grow_older (const CuvAdaptiveScene *scene, ptrdiff_t place,
+    int32_t luma, bool foreground)
+{
+  int32_t age = scene->age[place], still = scene->still[place];
+  bool moved = cuv_gap (luma, scene->last_luma[place]) >=
+      CUV_STILL_LEVELS + (scene->slack[place] >> 5);
+
+  scene->age[place] =
+      cuv_clamp (foreground ? age + 1 : age - 4 - (age >> 3), 0, CUV_MAX_AGE);
+  scene->ghost[place] *= foreground;
+  scene->still[place] = cuv_min (moved ? still >> 1 : still + 1, 255);
+  scene->last_luma[place] = luma;
+}
+
+/* The updates that every known pixel gets. */
 CUV_INLINE void
 cuv_adaptive_follow (const CuvAdaptiveJob *job, const CuvAdaptiveView *view,
     ptrdiff_t at, ptrdiff_t place, CuvStanding standing)
 {
   const CuvAdaptiveScene *scene = &job->scene;
   uint32_t color = job->picture[at];
+  int32_t unrest = view->unrest > CUV_UNREST_FROM;
   int32_t clear = (int32_t) ((standing.near_foreground | standing.shadow) ^ 1);
-  int32_t rate = clear *
-      cuv_max (job->rates.mean_rate,
-          (view->unrest > CUV_UNREST_FROM) * CUV_UNREST_MEAN_RATE);
-  int32_t near_miss = (job->evidence[at] & CUV_EVIDENCE_NEAR_MISS) != 0;
-  int32_t slack = scene->slack[place], age = scene->age[place];
-  int32_t still = scene->still[place];
-  bool moved = cuv_gap (cuv_luma (color), scene->last_luma[place]) >=
-      CUV_STILL_LEVELS + (slack >> 5);
+  int32_t rate =
+      clear * cuv_max (job->rates.mean_rate, unrest * CUV_UNREST_MEAN_RATE);
 
-  cuv_adaptive_follow_channel (scene, place, 2, view->gain, color, rate);
-  cuv_adaptive_follow_channel (scene, place, 1, view->gain, color, rate);
   cuv_adaptive_follow_channel (scene, place, 0, view->gain, color, rate);
-  slack += clear * (near_miss * (job->rates.slack_rise + 1) - 1);
-  scene->slack[place] = cuv_clamp (slack, 1, CUV_MAX_SLACK);
-  scene->age[place] = cuv_clamp (
-      standing.foreground ? age + 1 : age - 4 - (age >> 3), 0, CUV_MAX_AGE);
-  scene->ghost[place] *= standing.foreground;
-  scene->still[place] = cuv_min (moved ? still >> 1 : still + 1, 255);
-  scene->last_luma[place] = cuv_luma (color);
+  cuv_adaptive_follow_channel (scene, place, 1, 0, color, rate);
+  cuv_adaptive_follow_channel (scene, place, 2, 0, color, rate);
+  cuv_adaptive_tune_slack (job, at, place, clear);
+  cuv_adaptive_grow_older (scene, place, cuv_luma (color), standing.foreground);
 }
 
 /* 1 for foreground, and for background whose turn it is to give a sample. */

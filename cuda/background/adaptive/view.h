@@ -16,12 +16,12 @@
 #define CUV_DISTRICTS_ACROSS 4
 #define CUV_DISTRICTS (CUV_DISTRICTS_ACROSS * CUV_DISTRICTS_ACROSS)
 #define CUV_DISTRICT_QUORUM 6
+#define CUV_COLUMN_QUORUM 3
 #define CUV_DISTRICT_MIN_SAVING (CUV_PROBES / CUV_DISTRICTS / 4)
 
 /* A larger change within one frame is not followed: it is a new scene. */
 #define CUV_MAX_GAIN 64
 #define CUV_GAIN_BINS (2 * CUV_MAX_GAIN + 1)
-#define CUV_GAIN_MAX_SPREAD 24
 /* Outside these levels a pixel says little about the light. */
 #define CUV_GAIN_DARKEST 20
 #define CUV_GAIN_BRIGHTEST 235
@@ -89,7 +89,7 @@ cuv_search_n_rounds (const CuvAdaptiveJob *job)
 CUV_INLINE int32_t
 cuv_search_reach (const CuvAdaptiveJob *job, int32_t round)
 {
-  return round == 0 ? job->search_reach : (job->search_step + 1) / 2;
+  return round == 0 ? job->search_reach : job->search_step / 2;
 }
 
 /* Orders candidates by cost, and then by how near they are. */
@@ -105,9 +105,8 @@ CUV_INLINE CuvOffset
 cuv_search_candidate (const CuvAdaptiveJob *job, int32_t round,
     CuvOffset center, int32_t column, int32_t row)
 {
-  int32_t step = round == 0 ? job->search_step : 1, most = job->scene.margin;
-  CuvOffset shift = { cuv_clamp (center.x + column * step, -most, most),
-    cuv_clamp (center.y + row * step, -most, most) };
+  int32_t step = round == 0 ? job->search_step : 1;
+  CuvOffset shift = { center.x + column * step, center.y + row * step };
 
   return shift;
 }
@@ -133,12 +132,18 @@ CUV_INLINE CuvOffset
 cuv_view_approve_shift (const CuvDistrictCosts *costs, CuvOffset shift)
 {
   CuvOffset none = { 0, 0 };
-  int32_t votes = 0;
+  int32_t votes = 0, columns = 0;
 
-  for (int i = 0; i < CUV_DISTRICTS; i++)
-    votes += costs->unshifted[i] - costs->shifted[i] >
-        costs->unshifted[i] / 8 + CUV_DISTRICT_MIN_SAVING;
-  return votes >= CUV_DISTRICT_QUORUM ? shift : none;
+  for (int column = 0; column < CUV_DISTRICTS_ACROSS; column++) {
+    int32_t before = votes;
+
+    for (int i = column; i < CUV_DISTRICTS; i += CUV_DISTRICTS_ACROSS)
+      votes += costs->unshifted[i] - costs->shifted[i] >
+          costs->unshifted[i] / 8 + CUV_DISTRICT_MIN_SAVING;
+    columns += votes > before;
+  }
+  return votes >= CUV_DISTRICT_QUORUM && columns >= CUV_COLUMN_QUORUM ? shift
+                                                                      : none;
 }
 
 /* The bin for the gain that @probe sees, or -1. The outer bins take all that
@@ -176,10 +181,7 @@ cuv_view_choose_gain (const int32_t *bins)
   bool changed = low > 0 || high < 0;
   bool in_range = low > -CUV_MAX_GAIN && high < CUV_MAX_GAIN;
 
-  return changed && in_range && high - low <= CUV_GAIN_MAX_SPREAD &&
-          total >= CUV_PROBES / 4
-      ? median
-      : 0;
+  return changed && in_range && total >= CUV_PROBES / 4 ? median : 0;
 }
 
 CUV_INLINE void
@@ -192,27 +194,19 @@ cuv_view_commit (CuvAdaptiveView *view, CuvOffset shift, const int32_t *bins)
   view->unrest += (cuv_gap (gain, 0) * 256 - view->unrest) >> 3;
 }
 
-/* Channel @c of the scene's mean at @place, in this frame's light. What was
- * clipped to white is taken to stay so. */
+/* A mean luma in this frame's light. What was clipped to white stays so. */
 CUV_INLINE int32_t
-cuv_scene_relit_mean (
-    const CuvAdaptiveScene *scene, ptrdiff_t place, int c, int32_t gain)
+cuv_relight (int32_t mean, int32_t gain)
 {
-  int32_t mean = scene->mean[c][place];
-  int32_t signal = c == 0 ? mean : mean - (128 << 8);
-  int32_t change = scene->mean[0][place] > (245 << 8) ? 0 : signal * gain >> 8;
-
-  return cuv_clamp (mean + change, 0, 255 << 8);
+  return cuv_min (mean + (mean > 245 << 8 ? 0 : mean * gain >> 8), 255 << 8);
 }
 
 CUV_INLINE uint32_t
 cuv_scene_relit_color (
     const CuvAdaptiveScene *scene, ptrdiff_t place, int32_t gain)
 {
-  return cuv_color_pack (
-      (cuv_scene_relit_mean (scene, place, 0, gain) + 128) >> 8,
-      (cuv_scene_relit_mean (scene, place, 1, gain) + 128) >> 8,
-      (cuv_scene_relit_mean (scene, place, 2, gain) + 128) >> 8);
+  return cuv_color_pack ((cuv_relight (scene->mean[0][place], gain) + 128) >> 8,
+      (scene->mean[1][place] + 128) >> 8, (scene->mean[2][place] + 128) >> 8);
 }
 
 CUV_INLINE void
