@@ -4,9 +4,8 @@
 #include "frame/frame.h"
 
 #define CUV_MAX_REGIONS 4096
-/* Bits that a pixel's place in reading order takes, and an area. */
+/* Bits that a pixel's place in reading order takes. */
 #define CUV_PLACE_BITS 26
-#define CUV_RANK_BITS (2 * CUV_PLACE_BITS + 1)
 
 typedef struct
 {

@@ -11,10 +11,21 @@ struct Selection
 {
   uint32_t histogram[CUV_TILE_THREADS]; /* from the highest digit down */
   uint32_t warp_sums[CUV_TILE_THREADS / 32];
-  uint64_t lowest; /* the known digits of the lowest rank to report */
+  uint64_t lowest; /* the known digits of the lowest key to report */
   uint32_t wanted; /* of the components that start with those digits */
   uint32_t n_regions;
 };
+
+/* The rank in floating point: five bits for its length, and then its bits
+ * after the leading one. So the first digits tell small areas apart too. */
+CUV_INLINE uint64_t
+get_key (const CuvComponentSize &size)
+{
+  uint64_t exponent = 31 - __clz (size.area);
+
+  return exponent << 59 |
+      cuv_component_get_rank (&size) << (64 - CUV_PLACE_BITS - exponent) >> 5;
+}
 
 /* Calls @visit with the size of each component that is kept. */
 template <typename Visit>
@@ -66,7 +77,7 @@ sum_up_to_thread (Selection &selection, uint32_t value)
   return value;
 }
 
-/* Finds the lowest rank's digit at @shift. Returns whether further digits are
+/* Finds the lowest key's digit at @shift. Returns whether further digits are
  * needed to tell the wanted components from the rest. */
 CUV_INLINE bool
 find_digit (const CuvCleanerArguments &args, Selection &selection, int shift)
@@ -79,7 +90,7 @@ find_digit (const CuvCleanerArguments &args, Selection &selection, int shift)
   selection.histogram[threadIdx.x] = 0;
   __syncthreads ();
   for_each_component (args, [&] (const CuvComponentSize &size) {
-    uint64_t digit = (cuv_component_get_rank (&size) ^ lowest) >> shift;
+    uint64_t digit = (get_key (size) ^ lowest) >> shift;
 
     if (digit <= top_digit)
       atomicAdd (&selection.histogram[top_digit - digit], 1);
@@ -112,14 +123,14 @@ report_regions (const CuvCleanerArguments &args)
   }
   __syncthreads ();
   if (args.counters->n_parts > args.cleaning.max_regions) {
-    int shift = CUV_ROUND_UP (CUV_RANK_BITS, DIGIT_BITS) - DIGIT_BITS;
+    int shift = 64 - DIGIT_BITS;
 
     while (find_digit (args, selection, shift))
       shift -= DIGIT_BITS;
   }
 
   for_each_component (args, [&] (const CuvComponentSize &size) {
-    if (cuv_component_get_rank (&size) >= selection.lowest)
+    if (get_key (size) >= selection.lowest)
       report->regions[atomicAdd (&selection.n_regions, 1)] =
           cuv_component_get_region (&size);
   });

@@ -1,0 +1,200 @@
+/* The components of one tile, by union-find on its runs in shared memory. */
+#pragma once
+
+#include "mask/tile.cuh"
+
+#define NO_NODE UINT32_MAX
+#define N_PAIRS 251 /* a prime, as the size of a hash table */
+
+/* For what other threads write in this launch: bypasses registers and L1. */
+template <typename Value>
+CUV_INLINE Value
+load_fresh (const Value *address)
+{
+  return *(const volatile Value *) address;
+}
+
+/* Links only ever move to lower numbers, so any interleaving is safe. */
+CUV_INLINE uint32_t
+find_root (uint32_t *links, uint32_t node)
+{
+  uint32_t parent = load_fresh (links + node);
+
+  while (parent != node) {
+    uint32_t grandparent = load_fresh (links + parent);
+
+    if (grandparent != parent)
+      atomicMin (links + node, grandparent);
+    node = parent;
+    parent = grandparent;
+  }
+  return node;
+}
+
+/* Returns the node that has stopped being a root, or NO_NODE. */
+CUV_INLINE uint32_t
+join (uint32_t *links, uint32_t a, uint32_t b)
+{
+  while (a != b) {
+    uint32_t high = max (a, b), low = min (a, b);
+
+    a = atomicCAS (links + high, high, low);
+    if (a == high)
+      return high;
+    a = find_root (links, a);
+    b = find_root (links, low);
+  }
+  return NO_NODE;
+}
+
+CUV_INLINE void
+add_size (CuvComponentSize *sum, const CuvComponentSize &size)
+{
+  atomicMin (&sum->first, size.first);
+  atomicMin (&sum->left, size.left);
+  atomicMax (&sum->right, size.right);
+  atomicMax (&sum->bottom, size.bottom);
+  atomicAdd (&sum->area, size.area);
+}
+
+/* A block's shared state. */
+struct Tile
+{
+  uint32_t words[CUV_TILE_THREADS];
+  CuvComponentSize sizes[CUV_TILE_THREADS];
+  uint32_t n_parts, first_part;
+  uint32_t pairs[N_PAIRS]; /* some that were joined across a seam */
+  uint32_t neighbors[9]; /* values of the seams, in reading order */
+};
+
+/* Keeps the first runs of a warp's words in different banks. */
+CUV_INLINE uint32_t
+get_node (int thread, int run)
+{
+  return run * CUV_TILE_THREADS + thread;
+}
+
+CUV_INLINE uint32_t
+get_neighbor (const Tile &tile, const Place &place, int dx, int dy)
+{
+  bool in_tile = place.row + dy >= 0 && place.column + dx >= 0 &&
+      place.column + dx < CUV_TILE_WORDS;
+
+  return in_tile ? tile.words[threadIdx.x + dy * CUV_TILE_WORDS + dx] : 0;
+}
+
+/* Leaves out the contacts that the word above makes anyway. */
+CUV_INLINE void
+join_to_earlier (
+    const Tile &tile, const Place &place, CuvLayer layer, uint32_t word)
+{
+  uint32_t above = get_neighbor (tile, place, 0, -1);
+  auto join_to = [&] (int dx, int dy) {
+    int own = threadIdx.x, other = own + dy * CUV_TILE_WORDS + dx;
+
+    for_each_contact (word, get_neighbor (tile, place, dx, dy), dx, dy, layer,
+        [&] (int run, int other_run) {
+          join (scratch, get_node (own, run), get_node (other, other_run));
+        });
+  };
+
+  join_to (0, -1);
+  if (word & 1 & ~(above & get_neighbor (tile, place, -1, -1) >> 31))
+    join_to (-1, 0);
+  if (word & ~above & 1)
+    join_to (-1, -1);
+  if ((word & ~above) >> 31)
+    join_to (1, -1);
+}
+
+CUV_INLINE uint16_t *
+get_root_parts ()
+{
+  return (uint16_t *) (scratch + CUV_MAX_TILE_RUNS);
+}
+
+/* Leaves each run linked straight to a root, and each root with a number. */
+CUV_INLINE void
+find_parts (Tile &tile, const Place &place, CuvLayer layer, uint32_t word)
+{
+  tile.words[threadIdx.x] = word;
+  if (threadIdx.x < N_PAIRS)
+    tile.pairs[threadIdx.x] = NO_NODE;
+  if (threadIdx.x == 0)
+    tile.n_parts = 0;
+  for_each_run (word, [&] (int run, uint32_t) {
+    scratch[get_node (threadIdx.x, run)] = get_node (threadIdx.x, run);
+  });
+  __syncthreads ();
+
+  if (word != 0)
+    join_to_earlier (tile, place, layer, word);
+  __syncthreads ();
+
+  for_each_run (word, [&] (int run, uint32_t) {
+    uint32_t node = get_node (threadIdx.x, run);
+    uint32_t root = find_root (scratch, node);
+
+    if (root == node)
+      get_root_parts ()[node] = atomicAdd (&tile.n_parts, 1);
+    else
+      atomicMin (scratch + node, root);
+  });
+  __syncthreads ();
+}
+
+CUV_INLINE uint32_t
+get_part (int thread, int run)
+{
+  return get_root_parts ()[scratch[get_node (thread, run)]];
+}
+
+/* Measures the tile's parts from number @first on, one for each thread. */
+CUV_INLINE void
+measure_parts (const CuvCleanerArguments &args, Tile &tile, const Place &place,
+    uint32_t word, uint32_t first)
+{
+  uint32_t unwatched = word != 0
+      ? word & ~cuv_cleaning_get_watched (&args.cleaning, place.index)
+      : 0;
+
+  for_each_run (word, [&] (int run, uint32_t bits) {
+    uint32_t part = get_part (threadIdx.x, run);
+    CuvComponentSize size = cuv_component_of_run (
+        place.word * 32 + __ffs (bits) - 1, place.y, __popc (bits));
+
+    if (part - first >= CUV_TILE_THREADS)
+      return;
+    if (bits & unwatched)
+      cuv_component_mark_open (&size);
+    add_size (&tile.sizes[part - first], size);
+    args.labels.run_parts[place.index * CUV_MAX_WORD_RUNS + run] = part;
+  });
+}
+
+CUV_INLINE void
+store_parts (const CuvCleanerArguments &args, Tile &tile, const Place &place,
+    uint32_t word)
+{
+  /* Asked for early, and not needed until the parts are measured. */
+  uint32_t first_part = threadIdx.x == 0
+      ? atomicAdd (&args.counters->next_part, tile.n_parts)
+      : 0;
+
+  for (uint32_t first = 0; first < tile.n_parts; first += CUV_TILE_THREADS) {
+    tile.sizes[threadIdx.x] = { UINT32_MAX, UINT32_MAX, 0, 0, 0 };
+    __syncthreads ();
+    measure_parts (args, tile, place, word, first);
+    if (threadIdx.x == 0)
+      args.labels.first_parts[place.tile] = tile.first_part = first_part;
+    __syncthreads ();
+
+    if (first + threadIdx.x < tile.n_parts) {
+      uint32_t part = tile.first_part + first + threadIdx.x;
+
+      args.labels.roots[part] = part;
+      args.labels.sizes[part] = tile.sizes[threadIdx.x];
+    }
+  }
+  __syncthreads ();
+}
