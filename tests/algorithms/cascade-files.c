@@ -223,9 +223,9 @@ GST_START_TEST (bad_nvbin_names_its_cause)
   gsize size;
   g_autofree guint8 *data =
       g_bytes_unref_to_data (test_cascade_sample (TEST_N_SAMPLES - 1), &size);
+  guint32 word = GUINT32_TO_LE (harmful_words[__i__].word);
 
-  GST_WRITE_UINT32_LE (
-      data + harmful_words[__i__].offset, harmful_words[__i__].word);
+  memcpy (data + harmful_words[__i__].offset, &word, sizeof (word));
   assert_refused (data, size, harmful_words[__i__].cause);
 }
 GST_END_TEST
