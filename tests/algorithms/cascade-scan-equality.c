@@ -8,7 +8,7 @@
 #define ARCHIVE "data/cascades.tar.xz"
 /* Stock cascades find little in most pictures; their first stages find a lot.
  */
-#define FEW_STAGES 4
+#define FEW_STAGES 2
 
 typedef struct
 {
