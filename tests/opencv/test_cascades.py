@@ -13,7 +13,7 @@ import pytest
 import clips
 from cascades import FOREIGN, STOCK, random_cascade, stock, unpack
 from paths import BUILD, shared
-from pipelines import Pipeline, run
+from pipelines import Gst, Pipeline, run
 
 cv2.setNumThreads(1)
 
@@ -132,6 +132,20 @@ def test_converted_cascade(name, frames, tmp_path):
     ours = tmp_path / "converted.nvbin"
     subprocess.run([BUILD / "gst/tool/cudavision-cascade", "convert", name, ours], check=True)
     assert assert_equals_cv2(stock(name), frames, ours) > 0
+
+
+@pytest.mark.skipif(not Gst.ElementFactory.find("facedetect"), reason="needs gstreamer1.0-opencv")
+def test_messages_equal_those_of_facedetect(frames):
+    def messages(element):
+        with Pipeline(element, video_format="RGB") as pipeline:
+            for frame in frames:
+                pipeline.push(frame[..., ::-1])
+            posted = pipeline.posted("facedetect")
+        return [m | {"faces": sorted(sorted(f.items()) for f in m["faces"])} for m in posted]
+
+    expected = messages("facedetect display=false")
+    assert any(message["faces"] for message in expected)
+    assert messages("cudahaardetect") == expected
 
 
 def test_search_inside_objects_is_cv2_on_their_crops(frames):
