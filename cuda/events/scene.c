@@ -3,26 +3,22 @@
  * the picture's brightness and colour are watched as well. */
 #include "events/scene.h"
 
-/* A cell's luma has changed slightly by this many levels, and strongly if also
+#include <string.h>
+
+/* A point's luma has changed slightly by this many levels, and strongly if also
  * by an eighth. */
 #define SLIGHT_CHANGE 4
 /* A slight change matters once the model marks this share of the picture. */
 #define UPSET_SHARE 0.1
-/* Cells this near black or white show no change, as in letterbox bars. They are
- * left out, but only up to a share: a figure on black is not the whole scene.
+/* Points this near black or white show no change, as in letterbox bars. They
+ * are left out, but only up to a share: a figure on black is not the whole
+ * scene.
  */
 #define CLIPPED_MARGIN 8
 #define LEAST_TELLING_SHARE 0.75
 /* The spread of a cell's channels: at most this in infrared, despite coding. */
 #define GRAY_SPREAD 2
 #define GRAY_PICTURE_SHARE 0.98
-
-static gint
-cell_luma (guint32 cell)
-{
-  return (gint) cuv_gray_from_rgb (cuv_pixel_channel (cell, 2),
-      cuv_pixel_channel (cell, 1), cuv_pixel_channel (cell, 0));
-}
 
 static gdouble
 marked_share (const CuvSurvey *survey)
@@ -54,35 +50,35 @@ gray_share (const CuvSurvey *survey)
 /* The share of cells that have gained or lost colour, if the whole picture has
  * gone to or from grey. */
 static gdouble
-recolored_share (const CuvSurvey *before, const CuvSurvey *now)
+recolored_share (const CuvSceneView *before, const CuvSceneView *now)
 {
-  gdouble was_gray = gray_share (before), is_gray = gray_share (now);
-
-  if (MAX (was_gray, is_gray) < GRAY_PICTURE_SHARE)
+  if (MAX (before->gray_share, now->gray_share) < GRAY_PICTURE_SHARE)
     return 0;
-  return ABS (was_gray - is_gray) / LEAST_TELLING_SHARE;
+  return ABS (before->gray_share - now->gray_share) / LEAST_TELLING_SHARE;
 }
 
-/* The share of cells that have become brighter, or of those that have become
+/* The share of points that have become brighter, or of those that have become
  * darker. Motion makes some of each. */
 static gdouble
-relit_share (const CuvSurvey *before, const CuvSurvey *now, gboolean strongly)
+relit_share (
+    const CuvSceneView *before, const CuvSceneView *now, gboolean strongly)
 {
-  guint n_brighter = 0, n_darker = 0, n_telling = 0;
+  gint shift = strongly ? 3 : 8;
+  guint16 n_brighter = 0, n_darker = 0, n_telling = 0;
 
-  for (int i = 0; i < CUV_SURVEY_CELLS; i++) {
-    gint was = cell_luma (before->cells[i]), is = cell_luma (now->cells[i]);
-    gint least = cuv_max (SLIGHT_CHANGE, strongly ? was / 8 : 0);
+  for (int i = 0; i < CUV_SURVEY_LUMAS; i++) {
+    guint8 was = before->lumas[i], is = now->lumas[i];
+    guint8 low = MIN (was, is), high = MAX (was, is), eighth = low >> shift;
+    guint8 tells = (high >= CLIPPED_MARGIN) & (low <= 255 - CLIPPED_MARGIN);
+    guint8 changed =
+        tells & ((guint8) (high - low) >= MAX (SLIGHT_CHANGE, eighth));
 
-    if (cuv_max (was, is) < CLIPPED_MARGIN ||
-        cuv_min (was, is) > 255 - CLIPPED_MARGIN)
-      continue;
-    n_telling++;
-    n_brighter += is - was >= least;
-    n_darker += was - is >= least;
+    n_telling += tells;
+    n_brighter += changed & (is > was);
+    n_darker += changed & (is < was);
   }
   return MAX (n_brighter, n_darker) /
-      MAX (n_telling, LEAST_TELLING_SHARE * CUV_SURVEY_CELLS);
+      MAX (n_telling, LEAST_TELLING_SHARE * CUV_SURVEY_LUMAS);
 }
 
 CuvSceneState
@@ -93,11 +89,13 @@ cuv_scene_judge (CuvScene *scene, const CuvSurvey *survey, gdouble threshold,
       scene->has_changed && scene->n_surveys < CUV_SCENE_MEMORY;
   gdouble share = model_is_ready ? marked_share (survey) : 0;
   gboolean strongly = !is_settling && share < UPSET_SHARE;
+  CuvSceneView view = { .gray_share = gray_share (survey) };
   CuvSceneState state = CUV_SCENE_STEADY;
 
+  memcpy (view.lumas, survey->lumas, sizeof view.lumas);
   for (guint i = 0; i < MIN (scene->n_surveys, CUV_SCENE_MEMORY); i++) {
-    gdouble relit = relit_share (&scene->earlier[i], survey, strongly);
-    gdouble recolored = recolored_share (&scene->earlier[i], survey);
+    gdouble relit = relit_share (&scene->earlier[i], &view, strongly);
+    gdouble recolored = recolored_share (&scene->earlier[i], &view);
 
     share = MAX (share, MAX (relit, recolored));
   }
@@ -106,6 +104,6 @@ cuv_scene_judge (CuvScene *scene, const CuvSurvey *survey, gdouble threshold,
     scene->has_changed = TRUE;
     scene->n_surveys = 0;
   }
-  scene->earlier[scene->n_surveys++ % CUV_SCENE_MEMORY] = *survey;
+  scene->earlier[scene->n_surveys++ % CUV_SCENE_MEMORY] = view;
   return state;
 }

@@ -15,10 +15,16 @@ typedef enum
   CUV_SCENE_STILL_CHANGING, /* the last change has gone further */
 } CuvSceneState;
 
+typedef struct
+{
+  guint8 lumas[CUV_SURVEY_LUMAS];
+  gdouble gray_share;
+} CuvSceneView;
+
 /* Starts zeroed. */
 typedef struct
 {
-  CuvSurvey earlier[CUV_SCENE_MEMORY];
+  CuvSceneView earlier[CUV_SCENE_MEMORY];
   guint64 n_surveys; /* since the last change, counting that frame */
   gboolean has_changed;
 } CuvScene;

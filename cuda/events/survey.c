@@ -12,11 +12,11 @@ cuv_survey_take (CuvBackend *backend, const CuvSurveyArgs *args)
     return;
   }
   for (int32_t cell = 0; cell < CUV_SURVEY_CELLS; cell++) {
-    CuvPixelSum sum = { 0 };
-    uint32_t n_marked = 0;
+    CuvSurveySum sum = { 0 };
 
     for (int32_t point = 0; point < CUV_SURVEY_POINTS; point++)
-      n_marked += cuv_survey_add_point (args, cell, point, &sum);
-    args->survey->cells[cell] = cuv_survey_pack_cell (sum, n_marked);
+      cuv_survey_add_point (args, cell, point, &sum);
+    args->survey->cells[cell] = cuv_survey_pack_cell (sum);
+    args->survey->lumas[cell] = sum.lumas;
   }
 }

@@ -1,6 +1,5 @@
-/* A coarse look at the whole picture: for each cell of a grid, the mean colour
- * of a few points, and how many of them the model did not take for background.
- */
+/* A coarse look at the whole picture, from a few points in each cell of a
+ * grid. */
 #pragma once
 
 #include "frame/shrink.h"
@@ -11,11 +10,16 @@
 #define CUV_SURVEY_CELLS (CUV_SURVEY_COLUMNS * CUV_SURVEY_ROWS)
 #define CUV_SURVEY_POINT_SHIFT 5
 #define CUV_SURVEY_POINTS (1 << CUV_SURVEY_POINT_SHIFT)
+#define CUV_SURVEY_LUMAS (4 * CUV_SURVEY_CELLS)
 
 typedef struct
 {
-  /* A packed pixel, and the count in the top byte. */
+  /* The points' mean as a packed pixel. The top byte counts those that the
+   * model did not take for background. */
   uint32_t cells[CUV_SURVEY_CELLS];
+  /* Of four single points a cell, a byte each. In a mean, scattered specks such
+   * as snow would look like a change of light. */
+  uint32_t lumas[CUV_SURVEY_CELLS];
 } CuvSurvey;
 
 typedef struct
@@ -25,27 +29,39 @@ typedef struct
   CuvSurvey *survey;
 } CuvSurveyArgs;
 
-/* Adds a point to @sum, and returns whether the model marked it. */
-CUV_INLINE bool
+/* What a cell's points add up to. */
+typedef struct
+{
+  CuvPixelSum color;
+  uint32_t n_marked, lumas;
+} CuvSurveySum;
+
+CUV_INLINE void
 cuv_survey_add_point (
-    const CuvSurveyArgs *args, int32_t cell, int32_t point, CuvPixelSum *sum)
+    const CuvSurveyArgs *args, int32_t cell, int32_t point, CuvSurveySum *sum)
 {
   /* The centres of 8 by 4 parts of the cell. */
   int32_t column = cell % CUV_SURVEY_COLUMNS * 8 + point % 8;
   int32_t row = cell / CUV_SURVEY_COLUMNS * 4 + point / 8;
   int32_t x = (2 * column + 1) * args->frame.width / (16 * CUV_SURVEY_COLUMNS);
   int32_t y = (2 * row + 1) * args->frame.height / (8 * CUV_SURVEY_ROWS);
-  bool foreground = cuv_bits_get (&args->mask.foreground, x, y);
-  bool shadow = cuv_bits_get (&args->mask.shadow, x, y);
+  uint32_t pixel = cuv_frame_read_pixel (&args->frame, x, y);
 
-  cuv_pixel_sum_add (sum, cuv_frame_read_pixel (&args->frame, x, y));
-  return foreground || shadow;
+  cuv_pixel_sum_add (&sum->color, pixel);
+  sum->n_marked += cuv_bits_get (&args->mask.foreground, x, y) +
+      cuv_bits_get (&args->mask.shadow, x, y);
+  if (point % 8 == point / 8 * 2)
+    sum->lumas +=
+        cuv_gray_from_rgb (cuv_pixel_channel (pixel, 2),
+            cuv_pixel_channel (pixel, 1), cuv_pixel_channel (pixel, 0))
+        << point / 8 * 8;
 }
 
 CUV_INLINE uint32_t
-cuv_survey_pack_cell (CuvPixelSum sum, uint32_t n_marked)
+cuv_survey_pack_cell (CuvSurveySum sum)
 {
-  return cuv_pixel_sum_mean (sum, CUV_SURVEY_POINT_SHIFT) | n_marked << 24;
+  return cuv_pixel_sum_mean (sum.color, CUV_SURVEY_POINT_SHIFT) |
+      sum.n_marked << 24;
 }
 
 #ifndef __CUDACC__

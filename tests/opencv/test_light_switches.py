@@ -88,3 +88,12 @@ def test_ordinary_traffic_is_no_scene_change(walkers, method):
             pipeline.push(frame)
     assert pipeline.posted("scene-change") == []
     assert beginnings(pipeline)
+
+
+def test_snow_at_night_is_no_scene_change():
+    flakes = np.random.default_rng(3).random((20, SIZE[1], SIZE[0])) < 0.1
+    flakes[:10] = False
+    with Pipeline("cudabgfg") as pipeline:
+        for frame in flakes:
+            pipeline.push(frame.astype(np.uint8) * 255)
+    assert pipeline.posted("scene-change") == []
