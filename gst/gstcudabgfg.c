@@ -21,6 +21,9 @@
 #include "gstcudavisionsettings.h"
 #include "track/tracker.h"
 
+#define LABEL "motion"
+#define MOST_BLANK_OBJECTS 256
+
 G_DECLARE_FINAL_TYPE (
     GstCudaBgFg, gst_cuda_bg_fg, GST, CUDA_BG_FG, GstCudaVisionFilter)
 
@@ -47,6 +50,7 @@ struct _GstCudaBgFg
   CuvSubtractor *subtractor;
   CuvMotion *motion;
   CuvTracker *tracker;
+  GPtrArray *blank_objects;
 };
 
 #define PROP_ZONES offsetof (GstCudaBgFg, zones)
@@ -219,7 +223,7 @@ attach_regions (GstCudaBgFg *self, GstBuffer *buffer,
     CuvRect box = enlarge_box (summary->regions[i].box, (gint) factor, info);
 
     boxes[i] = box;
-    objects[i] = (GstCudaVisionObject){ "motion", box.x, box.y, box.width,
+    objects[i] = (GstCudaVisionObject){ LABEL, box.x, box.y, box.width,
       box.height, .parent_id = -1,
       .area = MIN (summary->regions[i].area * factor * factor,
           (guint) (box.width * box.height)) };
@@ -232,8 +236,8 @@ attach_regions (GstCudaBgFg *self, GstBuffer *buffer,
     if (track->source >= 0)
       objects[track->source].track_id = track->track_id;
   }
-  gst_cuda_vision_append_objects (
-      buffer, info->width, info->height, objects, summary->n_regions);
+  gst_cuda_vision_append_prepared_objects (buffer, info->width, info->height,
+      objects, summary->n_regions, self->blank_objects);
 }
 
 static void
@@ -269,7 +273,11 @@ subtract (GstCudaBgFg *self, const CuvMask *mask, GError **error)
   if (take_reset_request (self))
     cuv_subtractor_reset (self->subtractor);
 
-  result = cuv_subtractor_run (self->subtractor, settings, frame, mask, error);
+  if (!cuv_subtractor_start (self->subtractor, settings, frame, mask, error))
+    return NULL;
+  gst_cuda_vision_prepare_objects (self->blank_objects, LABEL,
+      MIN (settings->cleaner.max_regions, MOST_BLANK_OBJECTS));
+  result = cuv_subtractor_finish (self->subtractor, settings, mask, error);
   if (result && output != CUV_OUTPUT_INPUT &&
       !cuv_subtractor_show (
           self->subtractor, settings, output, frame, mask, error))
@@ -373,6 +381,7 @@ gst_cuda_bg_fg_finalize (GObject *object)
   drop_zones (&self->settings);
   cuv_motion_free (self->motion);
   cuv_tracker_free (self->tracker);
+  g_ptr_array_unref (self->blank_objects);
   G_OBJECT_CLASS (gst_cuda_bg_fg_parent_class)->finalize (object);
 }
 
@@ -421,4 +430,6 @@ gst_cuda_bg_fg_init (GstCudaBgFg *self)
 {
   self->motion = cuv_motion_new (post_motion, self);
   self->tracker = cuv_tracker_new ();
+  self->blank_objects =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_structure_free);
 }

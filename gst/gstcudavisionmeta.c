@@ -79,20 +79,71 @@ gst_cuda_vision_read_objects (GstBuffer *buffer, guint width, guint height)
   return objects;
 }
 
+static GstStructure *
+new_structure (const GstCudaVisionObject *object)
+{
+  return gst_structure_new ("object", "label", G_TYPE_STRING, object->label,
+      "x", G_TYPE_UINT, object->x, "y", G_TYPE_UINT, object->y, "width",
+      G_TYPE_UINT, object->width, "height", G_TYPE_UINT, object->height, "id",
+      G_TYPE_INT, object->id, "parent-id", G_TYPE_INT, object->parent_id,
+      "neighbors", G_TYPE_UINT, object->neighbors, "area", G_TYPE_UINT,
+      object->area, "track-id", G_TYPE_UINT, object->track_id, NULL);
+}
+
+void
+gst_cuda_vision_prepare_objects (
+    GPtrArray *blanks, const gchar *label, guint count)
+{
+  while (blanks->len < count)
+    g_ptr_array_add (
+        blanks, new_structure (&(GstCudaVisionObject){ .label = label }));
+}
+
+#if GST_CHECK_VERSION(1, 26, 0)
+typedef const GstIdStr *FieldName;
+#define map_fields gst_structure_map_in_place_id_str
+#else
+typedef GQuark FieldName;
+#define map_fields gst_structure_map_in_place
+#endif
+
+static gboolean
+fill_field (FieldName name, GValue *value, gpointer data)
+{
+  const guint **next = data;
+
+  if (G_VALUE_TYPE (value) == G_TYPE_UINT)
+    g_value_set_uint (value, *(*next)++);
+  else if (G_VALUE_TYPE (value) == G_TYPE_INT)
+    g_value_set_int (value, (gint) * (*next)++);
+  return TRUE;
+}
+
+static GstStructure *
+fill_blank (GPtrArray *blanks, const GstCudaVisionObject *object)
+{
+  /* In the order of new_structure(). */
+  const guint numbers[] = { object->x, object->y, object->width, object->height,
+    object->id, object->parent_id, object->neighbors, object->area,
+    object->track_id };
+  const guint *next = numbers;
+  GstStructure *structure =
+      g_ptr_array_steal_index_fast (blanks, blanks->len - 1);
+
+  map_fields (structure, fill_field, &next);
+  return structure;
+}
+
 static void
-append_structure (GValue *array, const GstCudaVisionObject *object)
+append_structure (
+    GValue *array, const GstCudaVisionObject *object, GPtrArray *blanks)
 {
   GValue item = G_VALUE_INIT;
 
   g_value_init (&item, GST_TYPE_STRUCTURE);
   g_value_take_boxed (&item,
-      gst_structure_new ("object", "label", G_TYPE_STRING, object->label, "x",
-          G_TYPE_UINT, object->x, "y", G_TYPE_UINT, object->y, "width",
-          G_TYPE_UINT, object->width, "height", G_TYPE_UINT, object->height,
-          "id", G_TYPE_INT, object->id, "parent-id", G_TYPE_INT,
-          object->parent_id, "neighbors", G_TYPE_UINT, object->neighbors,
-          "area", G_TYPE_UINT, object->area, "track-id", G_TYPE_UINT,
-          object->track_id, NULL));
+      blanks && blanks->len > 0 ? fill_blank (blanks, object)
+                                : new_structure (object));
   gst_value_array_append_and_take_value (array, &item);
 }
 
@@ -108,8 +159,9 @@ add_region_of_interest (GstBuffer *buffer, const GstCudaVisionObject *object)
 }
 
 void
-gst_cuda_vision_append_objects (GstBuffer *buffer, guint width, guint height,
-    const GstCudaVisionObject *objects, guint n_objects)
+gst_cuda_vision_append_prepared_objects (GstBuffer *buffer, guint width,
+    guint height, const GstCudaVisionObject *objects, guint n_objects,
+    GPtrArray *blanks)
 {
   g_autoptr (GArray) all = gst_cuda_vision_read_objects (buffer, width, height);
   GValue array = G_VALUE_INIT;
@@ -128,7 +180,7 @@ gst_cuda_vision_append_objects (GstBuffer *buffer, guint width, guint height,
     GstCudaVisionObject *object = &g_array_index (all, GstCudaVisionObject, i);
 
     object->id = (gint) i;
-    append_structure (&array, object);
+    append_structure (&array, object, i >= n_earlier ? blanks : NULL);
     if (i >= n_earlier)
       add_region_of_interest (buffer, object);
   }
@@ -140,4 +192,12 @@ gst_cuda_vision_append_objects (GstBuffer *buffer, guint width, guint height,
   gst_structure_set (
       fields, "width", G_TYPE_UINT, width, "height", G_TYPE_UINT, height, NULL);
   gst_structure_take_value (fields, "objects", &array);
+}
+
+void
+gst_cuda_vision_append_objects (GstBuffer *buffer, guint width, guint height,
+    const GstCudaVisionObject *objects, guint n_objects)
+{
+  gst_cuda_vision_append_prepared_objects (
+      buffer, width, height, objects, n_objects, NULL);
 }

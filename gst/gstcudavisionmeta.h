@@ -15,6 +15,15 @@ void gst_cuda_vision_set_mask (GstBuffer *buffer, const GstCudaVisionMask *mask,
 void gst_cuda_vision_append_objects (GstBuffer *buffer, guint width,
     guint height, const GstCudaVisionObject *objects, guint n_objects);
 
+/* Making an object's structure costs far more than filling it in, so an element
+ * that finds many makes them while the GPU works. @blanks holds GstStructures,
+ * all with one label, and appending uses up as many as it needs and finds. */
+void gst_cuda_vision_prepare_objects (
+    GPtrArray *blanks, const gchar *label, guint count);
+void gst_cuda_vision_append_prepared_objects (GstBuffer *buffer, guint width,
+    guint height, const GstCudaVisionObject *objects, guint n_objects,
+    GPtrArray *blanks);
+
 /* The GstCudaVisionObjects of @buffer, rescaled outwards to a frame of the
  * given size, or NULL if it has no objects meta. */
 GArray *gst_cuda_vision_read_objects (

@@ -201,29 +201,40 @@ follow_scene (CuvSubtractor *self, gdouble threshold, const CuvMask *mask)
       (gsize) mask->stride * (mask->height - 1) + mask->width);
 }
 
-const CuvSubtraction *
-cuv_subtractor_run (CuvSubtractor *self, const CuvSubtractorSettings *settings,
-    const CuvFrame *frame, const CuvMask *mask, GError **error)
+/* A frozen model must not relearn. */
+static gboolean
+watches_scene (const CuvSubtractorSettings *settings)
 {
-  /* A frozen model must not relearn. */
-  gboolean watches_scene = settings->scene_change_threshold > 0 &&
+  return settings->scene_change_threshold > 0 &&
       settings->model.learning_rate != 0;
+}
+
+gboolean
+cuv_subtractor_start (CuvSubtractor *self,
+    const CuvSubtractorSettings *settings, const CuvFrame *frame,
+    const CuvMask *mask, GError **error)
+{
   CuvFrame input = *frame;
 
   if (settings->downscale > 1 &&
       !shrink (self, settings->downscale, &input, error))
-    return NULL;
+    return FALSE;
   if (!model_fits (self, settings, &input) &&
       !make_model (self, settings, &input, error))
-    return NULL;
-  if (!queue_model (self, settings, &input, mask, error) ||
-      (watches_scene && !queue_survey (self, &input, error)) ||
-      !cuv_backend_finish (self->backend, error))
-    return NULL;
+    return FALSE;
+  return queue_model (self, settings, &input, mask, error) &&
+      (!watches_scene (settings) || queue_survey (self, &input, error));
+}
 
+const CuvSubtraction *
+cuv_subtractor_finish (CuvSubtractor *self,
+    const CuvSubtractorSettings *settings, const CuvMask *mask, GError **error)
+{
+  if (!cuv_backend_finish (self->backend, error))
+    return NULL;
   self->result.summary = *cuv_cleaner_get_summary (self->cleaner);
   self->result.scene_changed = FALSE;
-  if (watches_scene)
+  if (watches_scene (settings))
     follow_scene (self, settings->scene_change_threshold, mask);
   else
     forget_scene (self);

@@ -33,13 +33,16 @@ gboolean cuv_subtractor_check (
     const CuvSubtractorSettings *settings, GError **error);
 void cuv_subtractor_reset (CuvSubtractor *subtractor);
 
-/* Fills @mask, whose sides are CUV_DIV_UP (the frame's, downscale), and waits
- * for the result, which is valid until the next run. */
-const CuvSubtraction *cuv_subtractor_run (CuvSubtractor *subtractor,
+/* Queues the work that fills @mask, whose sides are CUV_DIV_UP (the frame's,
+ * downscale). */
+gboolean cuv_subtractor_start (CuvSubtractor *subtractor,
     const CuvSubtractorSettings *settings, const CuvFrame *frame,
     const CuvMask *mask, GError **error);
+/* Waits for that work. The result is valid until the next start. */
+const CuvSubtraction *cuv_subtractor_finish (CuvSubtractor *subtractor,
+    const CuvSubtractorSettings *settings, const CuvMask *mask, GError **error);
 
-/* Follows a run, with its arguments: queues the writing of @output over @frame.
+/* Follows a finish: queues the writing of @output over @frame.
  */
 gboolean cuv_subtractor_show (CuvSubtractor *subtractor,
     const CuvSubtractorSettings *settings, CuvOutput output,

@@ -7,6 +7,7 @@
 typedef struct
 {
   CuvBackend parent;
+  guint n_cores;
   GThreadPool *helpers; /* made when first needed; the caller is worker 0 */
 
   CuvRangeFunc func;
@@ -83,7 +84,7 @@ void
 cuv_backend_set_n_threads (CuvBackend *backend, guint n_threads)
 {
   if (n_threads == 0)
-    n_threads = g_get_num_processors ();
+    n_threads = ((CpuBackend *) backend)->n_cores;
   if (n_threads != backend->n_workers)
     stop_helpers ((CpuBackend *) backend);
   backend->n_workers = n_threads;
@@ -147,6 +148,7 @@ cuv_backend_new_cpu (guint n_threads)
   CpuBackend *self = g_new0 (CpuBackend, 1);
 
   self->parent.ops = &ops;
+  self->n_cores = g_get_num_processors ();
   g_mutex_init (&self->lock);
   g_cond_init (&self->all_done);
   cuv_backend_set_n_threads (&self->parent, n_threads);
