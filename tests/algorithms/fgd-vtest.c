@@ -3,8 +3,7 @@
 
 #include "mask/cleaner.h"
 #include "support/clip.h"
-#include "support/fgd-reference.h"
-#include "support/suite.h"
+#include "support/model.h"
 
 #define N_FRAMES 300
 
@@ -71,7 +70,7 @@ compare_checksums (const Checksums *found, const Checksums *expected)
 
 GST_START_TEST (test_equals_opencv)
 {
-  const CuvModelSettings *settings = &test_fgd_defaults;
+  CuvModelSettings settings = test_model_defaults ();
   CuvCleanerSettings cleaning = { .morphology_radius = 1, .min_area = 15 };
   g_autoptr (CuvBackend) backend = test_backend_new (__i__);
   g_autoptr (TestClip) clip = test_clip_new (TEST_CLIP_VTEST, N_FRAMES);
@@ -83,7 +82,7 @@ GST_START_TEST (test_equals_opencv)
       cuv_cleaner_new (backend, width, height, NULL);
   const CuvRawMask *raw = cuv_cleaner_get_input (cleaner);
   gpointer model =
-      cuv_fgd_method.create (backend, settings, &picture->frame, NULL);
+      cuv_fgd_method.create (backend, &settings, &picture->frame, NULL);
   guint32 *image = cuv_backend_alloc (backend, 4 * n_pixels, "an image", NULL);
   CuvMask mask = { (guint8 *) image, width, height, width };
   const Checksums *expected = recorded;
@@ -91,12 +90,12 @@ GST_START_TEST (test_equals_opencv)
 
   for (guint i = 0; i < N_FRAMES; i++) {
     test_clip_fill_picture (clip, i, picture);
-    cuv_fgd_method.classify (model, settings, &picture->frame, raw);
+    cuv_fgd_method.classify (model, &settings, &picture->frame, raw);
 
     const CuvBits *cleaned = cuv_cleaner_run (cleaner, &cleaning, &mask, NULL);
 
-    cuv_fgd_method.learn (model, settings, &picture->frame, cleaned);
-    cuv_fgd_method.render (model, settings, image);
+    cuv_fgd_method.learn (model, &settings, &picture->frame, cleaned);
+    cuv_fgd_method.render (model, &settings, image);
     if (i == 0)
       continue;
 

@@ -1,9 +1,8 @@
 /* FGD against a plain transcription of the method. */
 #include "background/fgd/fgd.h"
 
-#include "support/picture.h"
 #include "support/fgd-reference.h"
-#include "support/suite.h"
+#include "support/model.h"
 
 #define CHANGE_FRAME 40
 
@@ -16,22 +15,11 @@ typedef struct
   guint index, flash_frame;
   GRand *random;
   TestPicture *picture;
-  gpointer model;
-  CuvRawMask mask;
-  guint32 *background;
+  TestModel *model;
   TestFgd *reference;
 } Trial;
 
-static CuvBits
-new_bits (CuvBackend *backend, gint width, gint height)
-{
-  CuvBits bits = { NULL, width, height, CUV_DIV_UP (width, 32) };
-
-  bits.words = cuv_backend_alloc (
-      backend, sizeof (guint32) * bits.stride * height, "a mask", NULL);
-  return bits;
-}
-
+/* @settings of NULL are the defaults. */
 static Trial *
 trial_new (TestBackend backend, const CuvModelSettings *settings, gint width,
     gint height)
@@ -39,19 +27,15 @@ trial_new (TestBackend backend, const CuvModelSettings *settings, gint width,
   Trial *trial = g_new0 (Trial, 1);
 
   trial->backend = test_backend_new (backend);
-  trial->settings = *settings;
+  trial->settings = settings ? *settings : test_model_defaults ();
   trial->width = width;
   trial->height = height;
   trial->flash_frame = G_MAXUINT;
   trial->random = g_rand_new_with_seed (width * height);
   trial->picture = test_picture_new (
       trial->backend, GST_VIDEO_FORMAT_BGRx, width, height, 0);
-  trial->model = cuv_fgd_method.create (
-      trial->backend, settings, &trial->picture->frame, NULL);
-  fail_unless (trial->model != NULL);
-  trial->mask.foreground = new_bits (trial->backend, width, height);
-  trial->background = cuv_backend_alloc (
-      trial->backend, sizeof (guint32) * width * height, "an image", NULL);
+  trial->model =
+      test_model_new (&cuv_fgd_method, &trial->settings, trial->picture);
   return trial;
 }
 
@@ -59,9 +43,7 @@ static void
 trial_free (Trial *trial)
 {
   g_clear_pointer (&trial->reference, test_fgd_free);
-  cuv_backend_release (trial->backend, trial->background);
-  cuv_backend_release (trial->backend, trial->mask.foreground.words);
-  cuv_fgd_method.free (trial->model);
+  test_model_free (trial->model);
   test_picture_free (trial->picture);
   g_rand_free (trial->random);
   cuv_backend_free (trial->backend);
@@ -109,7 +91,7 @@ draw_pixel (Trial *trial, gint x, gint y)
 static void
 compare_masks (Trial *trial)
 {
-  CuvBits bits = trial->mask.foreground;
+  CuvBits bits = trial->model->mask.foreground;
   g_autofree guint32 *words = test_download (
       trial->backend, bits.words, sizeof (guint32) * bits.stride * bits.height);
 
@@ -135,7 +117,7 @@ compare_memory (Trial *trial, gconstpointer memory, gconstpointer expected,
 static guint8 *
 clean_mask (Trial *trial)
 {
-  CuvBits bits = trial->mask.foreground;
+  CuvBits bits = trial->model->mask.foreground;
   g_autofree guint32 *words = g_new0 (guint32, bits.stride * bits.height);
   guint8 *mask = g_memdup2 (trial->reference->mask, bits.width * bits.height);
 
@@ -165,23 +147,26 @@ trial_step (Trial *trial)
     pixels[i] = draw_pixel (trial, i % trial->width, i / trial->width);
   test_picture_upload (trial->picture);
 
-  cuv_fgd_method.classify (trial->model, settings, frame, &trial->mask);
+  cuv_fgd_method.classify (
+      trial->model->state, settings, frame, &trial->model->mask);
   if (first) {
     trial->reference = test_fgd_new (pixels, n_pixels);
   } else {
     test_fgd_classify (trial->reference, settings, pixels);
-    compare_memory (trial, cuv_fgd_get_thresholds (trial->model),
+    compare_memory (trial, cuv_fgd_get_thresholds (trial->model->state),
         trial->reference->thresholds, 2 * sizeof (guint32), "thresholds");
   }
   compare_masks (trial);
 
   g_autofree guint8 *cleaned = clean_mask (trial);
 
-  cuv_fgd_method.learn (trial->model, settings, frame, &trial->mask.foreground);
+  cuv_fgd_method.learn (
+      trial->model->state, settings, frame, &trial->model->mask.foreground);
   if (!first)
     test_fgd_learn (trial->reference, settings, cleaned);
-  cuv_fgd_method.render (trial->model, settings, trial->background);
-  compare_memory (trial, trial->background, trial->reference->background,
+  cuv_fgd_method.render (
+      trial->model->state, settings, trial->model->background);
+  compare_memory (trial, trial->model->background, trial->reference->background,
       n_pixels * sizeof (guint32), "backgrounds");
   trial->index++;
 }
@@ -195,7 +180,7 @@ trial_run (Trial *trial, guint n_frames)
 
 GST_START_TEST (test_absorbs_a_lasting_change)
 {
-  g_autoptr (Trial) trial = trial_new (__i__, &test_fgd_defaults, 33, 17);
+  g_autoptr (Trial) trial = trial_new (__i__, NULL, 33, 17);
 
   trial_run (trial, CHANGE_FRAME + 200);
   fail_unless (trial->reference->mask[0]);
@@ -211,7 +196,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_a_flash_forces_training)
 {
-  g_autoptr (Trial) trial = trial_new (__i__, &test_fgd_defaults, 70, 9);
+  g_autoptr (Trial) trial = trial_new (__i__, NULL, 70, 9);
 
   trial->flash_frame = 5;
   trial_run (trial, 80);
@@ -222,7 +207,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_fast_rates_drop_entries)
 {
-  CuvModelSettings settings = test_fgd_defaults;
+  CuvModelSettings settings = test_model_defaults ();
 
   settings.fgd.trained_rate = 0.6;
   settings.fgd.untrained_rate = 0.75;
@@ -253,7 +238,7 @@ GST_START_TEST (test_table_shapes_and_frame_sizes)
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    CuvModelSettings settings = test_fgd_defaults;
+    CuvModelSettings settings = test_model_defaults ();
 
     settings.fgd.color = cases[i].color;
     settings.fgd.pair = cases[i].pair;
@@ -271,7 +256,7 @@ GST_END_TEST;
 /* The GPU learns frames late, and must use the settings that each came with. */
 GST_START_TEST (test_settings_change_between_frames)
 {
-  g_autoptr (Trial) trial = trial_new (__i__, &test_fgd_defaults, 66, 9);
+  g_autoptr (Trial) trial = trial_new (__i__, NULL, 66, 9);
   CuvFgdSettings *fgd = &trial->settings.fgd;
 
   for (guint i = 0; i < 150; i++) {
@@ -284,22 +269,22 @@ GST_START_TEST (test_settings_change_between_frames)
     fgd->trained_rate = 0.01 + i % 3 * 0.04;
     fgd->untrained_rate = 0.1 + i % 2 * 0.2;
     fgd->threshold = 0.6 + i % 4 * 0.1;
-    fail_unless (cuv_fgd_method.fits (trial->model, &trial->settings));
+    fail_unless (cuv_fgd_method.fits (trial->model->state, &trial->settings));
     trial_step (trial);
   }
   fgd->pair.entries++;
-  fail_if (cuv_fgd_method.fits (trial->model, &trial->settings));
+  fail_if (cuv_fgd_method.fits (trial->model->state, &trial->settings));
 }
 GST_END_TEST;
 
 GST_START_TEST (test_instances_are_independent)
 {
-  CuvModelSettings other = test_fgd_defaults;
+  CuvModelSettings other = test_model_defaults ();
 
   other.fgd =
       (CuvFgdSettings){ { 2, 9, 4 }, { 12, 11, 8 }, 0.3, 0.05, 0.2, 0.7 };
 
-  g_autoptr (Trial) first = trial_new (__i__, &test_fgd_defaults, 33, 17);
+  g_autoptr (Trial) first = trial_new (__i__, NULL, 33, 17);
   g_autoptr (Trial) second = trial_new (__i__, &other, 50, 11);
 
   for (guint i = 0; i < 70; i++) {
@@ -311,20 +296,32 @@ GST_END_TEST;
 
 GST_START_TEST (test_warms_up_again_after_a_reset)
 {
-  g_autoptr (Trial) trial = trial_new (__i__, &test_fgd_defaults, 33, 9);
+  g_autoptr (Trial) trial = trial_new (__i__, NULL, 33, 9);
 
   for (guint round = 0; round < 2; round++) {
-    /* One frame starts the model, and 0.9^22 is the first power below 0.1. */
-    trial_run (trial, 23);
+    trial_run (trial, 4);
     fail_unless (
-        cuv_fgd_method.is_warming_up (trial->model, &test_fgd_defaults));
+        cuv_fgd_method.is_warming_up (trial->model->state, &trial->settings));
     trial_step (trial);
-    fail_if (cuv_fgd_method.is_warming_up (trial->model, &test_fgd_defaults));
-    trial_run (trial, 29);
+    fail_if (
+        cuv_fgd_method.is_warming_up (trial->model->state, &trial->settings));
+    trial_run (trial, 48);
 
-    cuv_fgd_method.reset (trial->model);
+    cuv_fgd_method.reset (trial->model->state);
     g_clear_pointer (&trial->reference, test_fgd_free);
   }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_back_ends_agree)
+{
+  CuvModelSettings settings = test_model_defaults ();
+
+  test_model_compare_backends (
+      &cuv_fgd_method, &settings, GST_VIDEO_FORMAT_NV12, 766, 570, 16);
+  for (guint i = 0; i < test_n_formats; i++)
+    test_model_compare_backends (
+        &cuv_fgd_method, &settings, test_formats[i], 33, 17, 32);
 }
 GST_END_TEST;
 
@@ -339,7 +336,7 @@ expect_refusal (const CuvModelSettings *settings, const gchar *words)
 
 GST_START_TEST (test_refuses_contradicting_settings)
 {
-  CuvModelSettings settings = test_fgd_defaults;
+  CuvModelSettings settings = test_model_defaults ();
 
   fail_unless (cuv_fgd_method.check (&settings, NULL));
   settings.fgd.untrained_rate = 1;
@@ -363,6 +360,7 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, test_settings_change_between_frames);
   test_add_on_each_backend (tcase, test_instances_are_independent);
   test_add_on_each_backend (tcase, test_warms_up_again_after_a_reset);
+  test_add_on_gpu (tcase, test_back_ends_agree);
   tcase_add_test (tcase, test_refuses_contradicting_settings);
 }
 

@@ -24,12 +24,6 @@ struct TestFgdPixel
   Table color, pair;
 };
 
-const CuvModelSettings test_fgd_defaults = {
-  .history = 500,
-  .learning_rate = -1,
-  .fgd = { { 4, 25, 15 }, { 8, 40, 25 }, 0.1, 0.005, 0.1, 0.9 },
-};
-
 static guint8
 channel (guint32 pixel, gint c)
 {

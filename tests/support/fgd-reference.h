@@ -22,8 +22,6 @@ typedef struct
   TestFgdPaths color_paths, pair_paths;
 } TestFgd;
 
-extern const CuvModelSettings test_fgd_defaults;
-
 TestFgd *test_fgd_new (const guint32 *first_frame, gint n_pixels);
 void test_fgd_free (TestFgd *fgd);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TestFgd, test_fgd_free)

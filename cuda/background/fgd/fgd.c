@@ -2,15 +2,14 @@
 
 #include "background/fgd/fgd-engine.h"
 
+/* From then on even untrained tables, which only see motion, are of use. */
+#define WARM_UP_FRAMES 4
+
 typedef struct
 {
   const CuvFgdEngine *engine;
   CuvFgdState *state;
   guint64 n_frames; /* classified since the reset */
-  guint64 n_learned;
-  /* The share of a still pixel's weight that its table has yet to gather. */
-  gdouble untaught;
-  gboolean warming_up;
 } Model;
 
 static gboolean
@@ -68,12 +67,7 @@ make_rules (const CuvModelSettings *settings)
 static void
 fgd_reset (gpointer data)
 {
-  Model *model = data;
-
-  model->n_frames = 0;
-  model->n_learned = 0;
-  model->untaught = 1;
-  model->warming_up = TRUE;
+  ((Model *) data)->n_frames = 0;
 }
 
 static gpointer
@@ -99,7 +93,6 @@ fgd_create (CuvBackend *backend, const CuvModelSettings *settings,
 
   model->engine = engine;
   model->state = g_steal_pointer (&state);
-  fgd_reset (model);
   return model;
 }
 
@@ -137,11 +130,6 @@ fgd_classify (gpointer data, const CuvModelSettings *settings,
         sizeof (guint32) * bits->stride * bits->height);
     return;
   }
-
-  /* With a threshold of 1 tables never train, so history bounds the wait. */
-  if (1 - model->untaught > settings->fgd.threshold ||
-      model->n_learned >= settings->history)
-    model->warming_up = FALSE;
   model->engine->classify (model->state, &rules, frame, bits);
 }
 
@@ -152,14 +140,8 @@ fgd_learn (gpointer data, const CuvModelSettings *settings,
   Model *model = data;
   CuvFgdRules rules = make_rules (settings);
 
-  if (model->n_frames < 2)
-    return;
-
-  model->engine->learn (model->state, &rules, foreground);
-  if (!rules.frozen) {
-    model->n_learned++;
-    model->untaught *= 1 - settings->fgd.untrained_rate;
-  }
+  if (model->n_frames > 1)
+    model->engine->learn (model->state, &rules, foreground);
 }
 
 static void
@@ -175,7 +157,7 @@ fgd_render (gpointer data, const CuvModelSettings *settings, guint32 *pixels)
 static gboolean
 fgd_is_warming_up (gconstpointer data, const CuvModelSettings *settings)
 {
-  return ((const Model *) data)->warming_up;
+  return ((const Model *) data)->n_frames <= WARM_UP_FRAMES;
 }
 
 const guint32 *

@@ -4,8 +4,8 @@
 
 G_STATIC_ASSERT (CUV_MOG2_MAX_MODES == CUV_MOG2_MAX_MIXTURES);
 
-/* By then the modes have seen enough frames to know the noise. */
-#define WARM_UP_FRAMES 10
+/* By then the modes have begun to follow the noise. */
+#define WARM_UP_FRAMES 4
 
 typedef struct
 {
@@ -150,7 +150,7 @@ mog2_is_warming_up (gconstpointer data, const CuvModelSettings *settings)
 {
   const Model *model = data;
 
-  return model->n_frames <= MIN (WARM_UP_FRAMES, settings->history);
+  return model->n_frames <= WARM_UP_FRAMES;
 }
 
 const CuvBackgroundMethod cuv_mog2_method = {
