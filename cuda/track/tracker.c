@@ -1,62 +1,41 @@
 #include "track/tracker.h"
 
-#include <math.h>
-
 #include "frame/rect.h"
+#include "track/box-grid.h"
+#include "track/forecast.h"
 
 #define SECOND G_GUINT64_CONSTANT (1000000000)
 /* How long an object may be missing and keep its id. */
 #define MEMORY (SECOND * 6 / 10)
 #define LONGEST_PAUSE (SECOND * 5)
-/* How far from its expected place an object is looked for, in its own longer
- * sides: at once, and for each second since it was seen, up to a limit. */
-#define REACH 0.75
-#define REACH_PER_SECOND 4.0
-#define MAX_REACH 3.0
-/* Boxes that do not overlap may differ this much in area. */
-#define MAX_AREA_RATIO 4.0
-/* Seconds over which velocity is averaged, and at most extrapolated. */
-#define VELOCITY_SPAN 0.15
-#define MAX_FORECAST 1.0
-/* What a second of absence costs a match, so that a live object keeps its box
- * against one that was lost nearby. */
-#define ABSENCE_COST 1.0
+#define MAX_OBJECTS (2 * CUV_MAX_TRACKED)
+/* For each object, which bounds the work on a crowd of overlapping boxes. */
 #define MAX_CANDIDATES 8
 
 typedef struct
 {
-  gdouble x, y;
-} Vector;
-
-typedef struct
-{
-  CuvTrack track;
+  CuvSighting sighting;
   guint64 seen;
-  Vector velocity; /* of the centre, in pixels a second */
-  gboolean has_velocity;
+  guint id; /* 0 before it has one, and after it has passed it on */
 } Object;
 
-/* Where an object is expected in this frame. */
 typedef struct
 {
-  CuvRect last;
-  CuvRect surroundings; /* no box outside can match */
-  Vector movement;
-  gdouble side, reach, absence_cost;
-} Forecast;
-
-typedef struct
-{
-  gdouble cost;
-  guint before, now;
+  gfloat cost;
+  guint16 before, now;
 } Match;
 
 struct CuvTracker
 {
-  GArray *objects; /* those of the last frame first, and then by age */
   GArray *tracks;
   guint64 time; /* of the last frame */
   guint last_id;
+  /* One list is of earlier frames, and the other is being made for this one.
+   * A frame's own objects come first, and then the missing ones by age. */
+  Object lists[2][MAX_OBJECTS], *before, *now;
+  guint n_before, n_now;
+  CuvBoxGrid grids[CUV_MAX_TRACKED / CUV_GRID_BOXES];
+  Match matches[MAX_OBJECTS * MAX_CANDIDATES + 1];
 };
 
 CuvTracker *
@@ -64,15 +43,15 @@ cuv_tracker_new (void)
 {
   CuvTracker *tracker = g_new0 (CuvTracker, 1);
 
-  tracker->objects = g_array_new (FALSE, FALSE, sizeof (Object));
   tracker->tracks = g_array_new (FALSE, FALSE, sizeof (CuvTrack));
+  tracker->before = tracker->lists[0];
+  tracker->now = tracker->lists[1];
   return tracker;
 }
 
 void
 cuv_tracker_free (CuvTracker *tracker)
 {
-  g_array_unref (tracker->objects);
   g_array_unref (tracker->tracks);
   g_free (tracker);
 }
@@ -80,154 +59,101 @@ cuv_tracker_free (CuvTracker *tracker)
 void
 cuv_tracker_forget (CuvTracker *tracker)
 {
-  g_array_set_size (tracker->objects, 0);
+  tracker->n_before = 0;
 }
 
-static gdouble
-get_area (const CuvRect *box)
+static gfloat
+get_seconds_unseen (const CuvTracker *tracker, const Object *object)
 {
-  return (gdouble) box->width * box->height;
+  return (gfloat) (gint64) (tracker->time - object->seen) * (1.0F / SECOND);
 }
 
-static Vector
-get_movement (const CuvRect *from, const CuvRect *to)
+/* Writes an earlier object's best matches, and returns how many. */
+static guint
+find_candidates (const CuvTracker *tracker, guint before, Match *best)
 {
-  return (Vector){ to->x - from->x + (to->width - from->width) / 2.0,
-    to->y - from->y + (to->height - from->height) / 2.0 };
-}
-
-static gdouble
-get_seconds (guint64 from, guint64 to)
-{
-  return (gdouble) (to - from) / SECOND;
-}
-
-/* The common length of two sides whose centres are @distance apart. */
-static gdouble
-get_common_length (gint a, gint b, gdouble distance)
-{
-  return CLAMP ((a + b) / 2.0 - fabs (distance), 0, MIN (a, b));
-}
-
-static Forecast
-get_forecast (const Object *object, guint64 time)
-{
-  const CuvRect *last = &object->track.box;
-  gdouble seconds = MIN (get_seconds (object->seen, time), MAX_FORECAST);
-  Forecast forecast = {
-    .last = *last,
-    .movement = { object->velocity.x * seconds, object->velocity.y * seconds },
-    .side = MAX (MAX (last->width, last->height), 1),
-    .reach = MIN (REACH + REACH_PER_SECOND * seconds, MAX_REACH),
-    .absence_cost = ABSENCE_COST * seconds,
-  };
-  gint margin = (gint) ceil (forecast.reach * forecast.side +
-      MAX (fabs (forecast.movement.x), fabs (forecast.movement.y)));
-
-  forecast.surroundings = (CuvRect){ last->x - margin, last->y - margin,
-    last->width + 2 * margin, last->height + 2 * margin };
-  return forecast;
-}
-
-static gboolean
-overlap (const CuvRect *a, const CuvRect *b)
-{
-  return (a->x < b->x + b->width) & (b->x < a->x + a->width) &
-      (a->y < b->y + b->height) & (b->y < a->y + a->height);
-}
-
-/* Lower for a better fit, and infinite if @box cannot be the object. */
-static gdouble
-get_cost (const Forecast *forecast, const CuvRect *box)
-{
-  const CuvRect *last = &forecast->last;
-  Vector moved = get_movement (last, box);
-  Vector miss = { moved.x - forecast->movement.x,
-    moved.y - forecast->movement.y };
-  gdouble distance = sqrt (miss.x * miss.x + miss.y * miss.y) / forecast->side;
-  gdouble common = get_common_length (last->width, box->width, miss.x) *
-      get_common_length (last->height, box->height, miss.y);
-  gdouble smaller = MIN (get_area (last), get_area (box));
-  gdouble larger = MAX (get_area (last), get_area (box));
-  gboolean near =
-      distance <= forecast->reach && larger <= MAX_AREA_RATIO * smaller;
-
-  if (!near && common == 0 && !overlap (last, box))
-    return INFINITY;
-  return distance + (1 - common / MAX (smaller + larger - common, 1)) +
-      (1 - smaller / MAX (larger, 1)) + forecast->absence_cost;
-}
-
-/* Appends the best few matches of one object, which bounds the sorting. */
-static void
-add_candidates (const CuvTracker *tracker, guint index, const GArray *followed,
-    guint64 time, GArray *matches)
-{
-  Forecast forecast =
-      get_forecast (&g_array_index (tracker->objects, Object, index), time);
-  Match best[MAX_CANDIDATES + 1];
+  const Object *object = &tracker->before[before];
+  CuvForecast forecast =
+      cuv_forecast (&object->sighting, get_seconds_unseen (tracker, object));
   guint n_best = 0;
 
-  for (guint i = 0; i < followed->len; i++) {
-    const CuvRect *box = &g_array_index (followed, Object, i).track.box;
-    gdouble cost = overlap (&forecast.surroundings, box)
-        ? get_cost (&forecast, box)
-        : INFINITY;
-    guint at = n_best;
+  for (guint first = 0; first < tracker->n_now; first += CUV_GRID_BOXES) {
+    guint64 nearby = cuv_box_grid_find (
+        &tracker->grids[first / CUV_GRID_BOXES], &forecast.surroundings);
 
-    if (isinf (cost))
-      continue;
-    for (; at > 0 && best[at - 1].cost > cost; at--)
-      best[at] = best[at - 1];
-    best[at] = (Match){ cost, index, i };
-    n_best = MIN (n_best + 1, MAX_CANDIDATES);
+    for (; nearby != 0; nearby &= nearby - 1) {
+      guint now = first + __builtin_ctzll (nearby), at = n_best;
+      gfloat cost =
+          cuv_forecast_get_cost (&forecast, &tracker->now[now].sighting.box);
+
+      if (isinf (cost))
+        continue;
+      for (; at > 0 && best[at - 1].cost > cost; at--)
+        best[at] = best[at - 1];
+      best[at] = (Match){ cost, before, now };
+      n_best = MIN (n_best + 1, MAX_CANDIDATES);
+    }
   }
-  g_array_append_vals (matches, best, n_best);
+  return n_best;
 }
 
-static gint
-compare_costs (gconstpointer first, gconstpointer second)
+/* Makes the matches that are the best of both their sides, which is the same
+ * as taking the best first, without sorting. Returns how many are still open.
+ */
+static guint
+settle_matches (CuvTracker *tracker, guint n_matches)
 {
-  const Match *a = first, *b = second;
+  Match *matches = tracker->matches;
+  gfloat lowest[CUV_MAX_TRACKED];
+  guint n_open = 0;
 
-  return (a->cost > b->cost) - (a->cost < b->cost);
-}
+  for (guint i = 0; i < n_matches; i++)
+    lowest[matches[i].now] = INFINITY;
+  for (guint i = 0; i < n_matches; i++)
+    lowest[matches[i].now] = MIN (lowest[matches[i].now], matches[i].cost);
 
-/* Gives @now the identity of @before, which is left without one. */
-static void
-take_over (Object *now, Object *before)
-{
-  gdouble seconds = get_seconds (before->seen, now->seen);
-  Vector moved = get_movement (&before->track.box, &now->track.box);
-  gdouble span = before->has_velocity ? VELOCITY_SPAN : 0;
-  /* A first step says little at a high frame rate, where boxes jitter. */
-  gdouble total = MAX (span + seconds, VELOCITY_SPAN);
+  for (guint i = 0; i < n_matches; i++) {
+    Object *before = &tracker->before[matches[i].before];
+    Object *now = &tracker->now[matches[i].now];
+    gboolean first_choice =
+        i == 0 || matches[i - 1].before != matches[i].before;
 
-  now->velocity.x = (before->velocity.x * span + moved.x) / total;
-  now->velocity.y = (before->velocity.y * span + moved.y) / total;
-  now->has_velocity = TRUE;
-  now->track.track_id = before->track.track_id;
-  before->track.track_id = 0;
-}
-
-/* Best matches first. GLib's sort is stable, so ties are settled by order. */
-static void
-match (CuvTracker *tracker, GArray *followed, guint64 time)
-{
-  g_autoptr (GArray) matches = g_array_new (FALSE, FALSE, sizeof (Match));
-
-  for (guint i = 0; i < tracker->objects->len; i++)
-    add_candidates (tracker, i, followed, time, matches);
-  g_array_sort (matches, compare_costs);
-
-  for (guint i = 0; i < matches->len; i++) {
-    const Match *best = &g_array_index (matches, Match, i);
-    Object *before = &g_array_index (tracker->objects, Object, best->before);
-    Object *now = &g_array_index (followed, Object, best->now);
-
-    if (before->track.track_id != 0 && now->track.track_id == 0)
-      take_over (now, before);
+    if (first_choice && now->id == 0 &&
+        matches[i].cost == lowest[matches[i].now]) {
+      cuv_sighting_follow (&now->sighting, &before->sighting,
+          get_seconds_unseen (tracker, before));
+      now->id = before->id;
+      before->id = 0;
+    }
   }
+
+  for (guint i = 0; i < n_matches; i++) {
+    Match match = matches[i];
+
+    matches[n_open] = match;
+    n_open += (tracker->before[match.before].id != 0) &
+        (tracker->now[match.now].id == 0);
+  }
+  return n_open;
+}
+
+static void
+match_objects (CuvTracker *tracker)
+{
+  guint n_matches = 0;
+
+  for (guint first = 0; first < tracker->n_now; first += CUV_GRID_BOXES) {
+    guint n_boxes = MIN (tracker->n_now - first, CUV_GRID_BOXES);
+    CuvRect boxes[CUV_GRID_BOXES];
+
+    for (guint i = 0; i < n_boxes; i++)
+      boxes[i] = tracker->now[first + i].sighting.box;
+    cuv_box_grid_fill (&tracker->grids[first / CUV_GRID_BOXES], boxes, n_boxes);
+  }
+  for (guint i = 0; i < tracker->n_before; i++)
+    n_matches += find_candidates (tracker, i, tracker->matches + n_matches);
+  while (n_matches > 0)
+    n_matches = settle_matches (tracker, n_matches);
 }
 
 /* What counts is how long an object has been missed, which is up to the last
@@ -236,16 +162,14 @@ static void
 drop_lost (CuvTracker *tracker, guint64 time, guint64 hold_time)
 {
   guint64 memory = MAX (hold_time, MEMORY);
-  guint kept = 0;
 
-  for (; kept < tracker->objects->len; kept++) {
-    const Object *object = &g_array_index (tracker->objects, Object, kept);
+  for (; tracker->n_before > 0; tracker->n_before--) {
+    guint64 seen = tracker->before[tracker->n_before - 1].seen;
 
-    if (tracker->time - object->seen > memory ||
-        time - object->seen > MAX (memory, LONGEST_PAUSE))
+    if (tracker->time - seen <= memory &&
+        time - seen <= MAX (memory, LONGEST_PAUSE))
       break;
   }
-  g_array_set_size (tracker->objects, kept);
 }
 
 static gint
@@ -258,64 +182,73 @@ compare_boxes (gconstpointer a, gconstpointer b)
 static gint
 compare_areas (gconstpointer first, gconstpointer second)
 {
-  gdouble a = get_area (&((const CuvTrack *) first)->box);
-  gdouble b = get_area (&((const CuvTrack *) second)->box);
+  const CuvTrack *a = first, *b = second;
 
-  return a != b ? (a < b) - (a > b) : compare_boxes (first, second);
+  return b->box.width * b->box.height - a->box.width * a->box.height;
 }
 
-/* Lists the frame's boxes as tracks without ids, largest first, and returns
- * the first of them as objects. */
-static GArray *
-list_boxes (GArray *tracks, const CuvRect *boxes, guint n_boxes, guint64 time)
+/* Lists the frame's boxes as tracks, and the first of those as objects. */
+static void
+list_boxes (CuvTracker *tracker, const CuvRect *boxes, guint n_boxes)
 {
-  GArray *followed = g_array_new (FALSE, FALSE, sizeof (Object));
+  GArray *tracks = g_array_set_size (tracker->tracks, n_boxes);
 
-  g_array_set_size (tracks, n_boxes);
   for (guint i = 0; i < n_boxes; i++)
     g_array_index (tracks, CuvTrack, i) = (CuvTrack){ boxes[i], 0, (gint) i };
-  g_array_sort (tracks, compare_areas);
+  if (n_boxes > CUV_MAX_TRACKED)
+    g_array_sort (tracks, compare_areas);
 
-  g_array_set_size (followed, MIN (n_boxes, CUV_MAX_TRACKED));
-  for (guint i = 0; i < followed->len; i++)
-    g_array_index (followed, Object, i) =
-        (Object){ .track = g_array_index (tracks, CuvTrack, i), .seen = time };
-  return followed;
+  tracker->n_now = MIN (n_boxes, CUV_MAX_TRACKED);
+  for (guint i = 0; i < tracker->n_now; i++)
+    tracker->now[i] = (Object){
+      .sighting.box = g_array_index (tracks, CuvTrack, i).box,
+      .seen = tracker->time,
+    };
 }
 
-/* Gives each track its object's id or a new one. */
 static void
-assign_ids (CuvTracker *tracker, GArray *followed)
+assign_ids (CuvTracker *tracker)
 {
   for (guint i = 0; i < tracker->tracks->len; i++) {
     CuvTrack *track = &g_array_index (tracker->tracks, CuvTrack, i);
-    CuvTrack *known =
-        i < followed->len ? &g_array_index (followed, Object, i).track : track;
+    guint *id = i < tracker->n_now ? &tracker->now[i].id : &track->track_id;
 
-    if (known->track_id == 0) {
-      tracker->last_id = tracker->last_id % G_MAXUINT + 1;
-      known->track_id = tracker->last_id;
-    }
-    track->track_id = known->track_id;
+    if (*id == 0)
+      *id = tracker->last_id = tracker->last_id % G_MAXUINT + 1;
+    track->track_id = *id;
   }
 }
 
-/* Moves the objects that no box took over to @followed, and holds their boxes.
- */
+/* Carries over the objects that no box matched, and holds their boxes. */
 static void
-keep_missing (
-    CuvTracker *tracker, GArray *followed, guint64 time, guint64 hold_time)
+keep_missing (CuvTracker *tracker, guint64 hold_time)
 {
-  for (guint i = 0;
-       i < tracker->objects->len && followed->len < 2 * CUV_MAX_TRACKED; i++) {
-    Object object = g_array_index (tracker->objects, Object, i);
+  for (guint i = 0; i < tracker->n_before && tracker->n_now < MAX_OBJECTS;
+       i++) {
+    const Object *object = &tracker->before[i];
 
-    if (object.track.track_id == 0)
-      continue;
-    object.track.source = -1;
-    g_array_append_val (followed, object);
-    if (hold_time > 0 && time - object.seen <= hold_time)
-      g_array_append_val (tracker->tracks, object.track);
+    tracker->now[tracker->n_now] = *object;
+    tracker->n_now += object->id != 0;
+    if (hold_time > 0 && object->id != 0 &&
+        tracker->time - object->seen <= hold_time) {
+      CuvTrack held = { object->sighting.box, object->id, -1 };
+
+      g_array_append_val (tracker->tracks, held);
+    }
+  }
+}
+
+/* Boxes usually arrive in order. */
+static void
+sort_tracks (GArray *tracks)
+{
+  for (guint i = 1; i < tracks->len; i++) {
+    const CuvTrack *track = &g_array_index (tracks, CuvTrack, i);
+
+    if (compare_boxes (track - 1, track) > 0) {
+      g_array_sort (tracks, compare_boxes);
+      return;
+    }
   }
 }
 
@@ -323,16 +256,18 @@ const GArray *
 cuv_tracker_update (CuvTracker *tracker, const CuvRect *boxes, guint n_boxes,
     guint64 time, guint64 hold_time)
 {
-  GArray *followed = list_boxes (tracker->tracks, boxes, n_boxes, time);
+  Object *spare = tracker->before;
 
   drop_lost (tracker, time, hold_time);
-  match (tracker, followed, time);
-  assign_ids (tracker, followed);
-  keep_missing (tracker, followed, time, hold_time);
-
-  g_array_unref (tracker->objects);
-  tracker->objects = followed;
   tracker->time = time;
-  g_array_sort (tracker->tracks, compare_boxes);
+  list_boxes (tracker, boxes, n_boxes);
+  match_objects (tracker);
+  assign_ids (tracker);
+  keep_missing (tracker, hold_time);
+  sort_tracks (tracker->tracks);
+
+  tracker->before = tracker->now;
+  tracker->n_before = tracker->n_now;
+  tracker->now = spare;
   return tracker->tracks;
 }

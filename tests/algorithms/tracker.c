@@ -136,7 +136,6 @@ GST_START_TEST (test_largest_piece_keeps_the_id)
 }
 GST_END_TEST;
 
-/* Redaction relies on this: a box stays covered when a neighbour appears. */
 GST_START_TEST (test_held_and_seen_boxes_are_sorted)
 {
   const CuvRect later[] = { { 900, 500, 80, 80 }, { 900, 10, 80, 80 } };
@@ -149,6 +148,35 @@ GST_START_TEST (test_held_and_seen_boxes_are_sorted)
   assert_equals_int (get_track (tracks, 0)->source, 1);
   assert_equals_int (get_track (tracks, 1)->source, -1);
   assert_equals_int (get_track (tracks, 2)->source, 0);
+}
+GST_END_TEST;
+
+/* More than one grid of boxes, out to the corners of the largest frame. */
+GST_START_TEST (test_crowd_keeps_its_ids)
+{
+  enum
+  {
+    ACROSS = 15,
+    N_BOXES = ACROSS * ACROSS,
+    SIDE = 30,
+    SPACING = (CUV_MAX_FRAME_SIDE - SIDE - 20) / (ACROSS - 1),
+  };
+  g_autoptr (CuvTracker) tracker = cuv_tracker_new ();
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+
+  for (guint frame = 0; frame < 10; frame++) {
+    CuvRect boxes[N_BOXES];
+    const GArray *tracks;
+
+    for (gint i = 0; i < N_BOXES; i++)
+      boxes[i] = (CuvRect){ i % ACROSS * SPACING +
+            g_rand_int_range (random, 0, 21),
+        i / ACROSS * SPACING + g_rand_int_range (random, 0, 21), SIDE, SIDE };
+    tracks =
+        cuv_tracker_update (tracker, boxes, N_BOXES, frame * GST_SECOND / 3, 0);
+    for (gint i = 0; i < N_BOXES; i++)
+      assert_equals_int (get_id (tracks, i), i + 1);
+  }
 }
 GST_END_TEST;
 
@@ -183,6 +211,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, test_strangers_get_new_ids);
   tcase_add_test (tests, test_largest_piece_keeps_the_id);
   tcase_add_test (tests, test_held_and_seen_boxes_are_sorted);
+  tcase_add_test (tests, test_crowd_keeps_its_ids);
   tcase_add_test (tests, test_only_the_largest_of_many_are_followed);
 }
 
