@@ -38,12 +38,12 @@ install_packages() {
 install_build_packages() {
   install_packages gcc g++ meson ninja-build pkg-config libgl-dev \
     libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev \
-    libgstreamer-plugins-bad1.0-dev libjson-glib-dev libxml2-dev "$@"
+    libgstreamer-plugins-bad1.0-dev libjson-glib-dev "$@"
 }
 
 # What the build and the tests need.
 install_test_packages() {
-  install_build_packages ffmpeg opencv-data opencv-doc xz-utils \
+  install_build_packages ffmpeg opencv-data opencv-doc locales xz-utils \
     gstreamer1.0-{tools,libav,plugins-base,plugins-good,plugins-bad,plugins-ugly} \
     gir1.2-gst-plugins-base-1.0 python3-{gi,numpy,opencv,pytest,pytest-xdist}
 }

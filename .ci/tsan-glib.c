@@ -4,6 +4,7 @@
  * the plugin and for GStreamer alike. */
 #include <dlfcn.h>
 #include <glib.h>
+#include <stdlib.h>
 
 /* Weak, because Meson's probes link this file without the sanitizer. */
 __attribute__ ((weak)) void __tsan_acquire (void *address);
@@ -95,8 +96,9 @@ GThreadPool *
 g_thread_pool_new (GFunc func, gpointer user_data, gint max_threads,
     gboolean exclusive, GError **error)
 {
-  Worker *worker = g_memdup2 (&(Worker){ func, user_data }, sizeof (Worker));
+  Worker *worker = malloc (sizeof *worker);
 
+  *worker = (Worker){ func, user_data };
   return REAL (g_thread_pool_new) (
       run_worker, worker, max_threads, exclusive, error);
 }
