@@ -2,6 +2,7 @@
 """Paints the motion and faces of a video file into a silent MP4 file, and sums them up."""
 
 import argparse
+import math
 import signal
 import sys
 import time
@@ -20,11 +21,21 @@ warnings.filterwarnings("ignore", "GObject.ValueArray")
 # videoflip turns a phone's video upright, and videoscale gives H.264 the even size it needs.
 PIPELINE = """
     uridecodebin name=in caps=video/x-raw(ANY) expose-all-streams=false
-    ! videoconvert ! videoflip video-direction=auto ! videoscale add-borders=false
-    ! video/x-raw,format=I420,width=[2,8192,2],height=[2,8192,2] ! queue
+    ! videoconvert ! videoflip video-direction=auto ! deinterlace fields=top
+    ! videoscale add-borders=false
+    ! capsfilter name=size caps=video/x-raw,format=I420,width=[2,8192,2],height=[2,8192,2] ! queue
     ! cudabgfg name=first ! cudahaardetect hold-time=0.2 ! cudavisionoverlay name=last ! queue
     ! x264enc speed-preset=veryfast pass=qual ! mp4mux ! filesink name=out
 """
+PATIENCE = 30  # seconds; GStreamer 1.22 never ends some files, such as animated GIFs
+
+
+def keep_size(pad: Gst.Pad, _info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
+    """An MP4 file has one size, so later frames are scaled to the first one's."""
+    width, height = map(pad.get_current_caps().get_structure(0).get_value, ("width", "height"))
+    caps = f"video/x-raw,format=I420,width={width},height={height}"
+    pad.get_parent().props.caps = Gst.Caps.from_string(caps)
+    return Gst.PadProbeReturn.REMOVE
 
 
 class Job:
@@ -33,19 +44,17 @@ class Job:
         self.first, self.last = map(self.pipeline.get_by_name, ("first", "last"))
         self.frames = self.events = 0
         self.frames_with: Counter[str] = Counter()
-        self.entered = self.seconds_in_elements = 0.0
+        self.entered, self.seconds_in_elements = time.perf_counter(), 0.0
         self.backend = self.backend_note = self.missing = ""
-        self.interrupted = False
 
         self.pipeline.get_by_name("in").props.uri = video.resolve().as_uri()
         self.pipeline.get_by_name("out").set_uri(output.resolve().as_uri())
+        size = self.pipeline.get_by_name("size")
+        size.get_static_pad("src").add_probe(Gst.PadProbeType.BUFFER, keep_size)
         self.first.get_static_pad("sink").add_probe(Gst.PadProbeType.BUFFER, self.on_enter)
         self.last.get_static_pad("src").add_probe(Gst.PadProbeType.BUFFER, self.on_leave)
 
-    def on_enter(self, pad: Gst.Pad, _info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
-        if self.interrupted:
-            pad.send_event(Gst.Event.new_eos())
-            return Gst.PadProbeReturn.DROP
+    def on_enter(self, _pad: Gst.Pad, _info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
         self.entered = time.perf_counter()
         return Gst.PadProbeReturn.OK
 
@@ -60,10 +69,10 @@ class Job:
         )
         return Gst.PadProbeReturn.OK
 
-    def interrupt(self, *_: object) -> None:
-        """Ends the stream at the next frame, so that the file is still playable."""
-        self.interrupted = True
+    def end_early(self, *_: object) -> None:
+        """Ends the stream properly, so that the file is playable."""
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+        self.first.get_static_pad("sink").send_event(Gst.Event.new_eos())
 
     def show_progress(self) -> None:
         _, position = self.first.query_position(Gst.Format.TIME)
@@ -90,6 +99,10 @@ class Job:
                 if self.frames and time.monotonic() > shown + period:
                     shown = time.monotonic()
                     self.show_progress()
+                if time.perf_counter() > self.entered + PATIENCE:
+                    print(f"  No frame has come for {PATIENCE} s, so the result ends here.")
+                    self.entered = math.inf
+                    self.end_early()
                 if not (message := bus.timed_pop(100 * Gst.MSECOND)):
                     continue
                 if message.type == Gst.MessageType.EOS:
@@ -129,7 +142,7 @@ def main() -> None:
         job = Job(arguments.video, arguments.output)
     except GLib.Error as error:
         sys.exit(f"A GStreamer plugin is missing: {error.message}")
-    signal.signal(signal.SIGINT, job.interrupt)
+    signal.signal(signal.SIGINT, job.end_early)
     start = time.perf_counter()
     if problem := job.run():
         arguments.output.unlink(missing_ok=True)

@@ -85,14 +85,18 @@ static GstBuffer *
 new_line (GstBuffer *frame, const GstVideoInfo *info)
 {
   g_autoptr (JsonNode) root = json_node_new (JSON_NODE_OBJECT);
-  g_autofree gchar *json = NULL;
-  gchar *text;
+  g_autoptr (JsonGenerator) generator = json_generator_new ();
+  GString *text = g_string_new (NULL);
   GstBuffer *line;
+  gsize size;
 
   json_node_take_object (root, describe_frame (frame, info));
-  json = json_to_string (root, FALSE);
-  text = g_strconcat (json, "\n", NULL);
-  line = gst_buffer_new_wrapped (text, strlen (text));
+  json_generator_set_root (generator, root);
+  json_generator_to_gstring (generator, text);
+  /* json-glib 1.6 escapes every control character but this one. */
+  g_string_replace (text, "\x1f", "\\u001f", 0);
+  size = g_string_append_c (text, '\n')->len;
+  line = gst_buffer_new_wrapped (g_string_free (text, FALSE), size);
   GST_BUFFER_PTS (line) = GST_BUFFER_PTS (frame);
   GST_BUFFER_DURATION (line) = GST_BUFFER_DURATION (frame);
   return line;

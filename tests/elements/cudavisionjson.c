@@ -93,6 +93,7 @@ GST_START_TEST (any_label_stays_text)
   test_attach_object (frame, 320, 240, label, (CuvRect){ 1, 2, 3, 4 });
   gst_harness_push (harness, frame);
   line = pull_line (harness);
+  ck_assert_ptr_eq (strpbrk (line, "\t\x01\x1f"), NULL);
   root = json_from_string (line, NULL);
   objects =
       json_object_get_array_member (json_node_get_object (root), "objects");

@@ -105,7 +105,7 @@ def test_all_cameras_share_one_cuda_context(video, monkeypatch):
     if "on the CPU" in done.stdout and os.environ.get("CUDAVISION_REQUIRE_GPU") != "1":
         pytest.skip("there is no GPU")
     assert done.returncode == 0
-    assert done.stderr.count("posting have context") == 1
+    assert done.stderr.count("message with CUDA context") == 1
 
 
 @pytest.mark.parametrize(

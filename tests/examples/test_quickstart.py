@@ -55,9 +55,9 @@ def test_it_paints_and_sums_up_the_sample_clips(tmp_path):
     [
         ("-a 'b' \"c\" ! $d #%20 顔.mp4", "-f lavfi -i sine=d=3 -map 1 -map 0 -map 1", (270, 480)),
         ("caf\udce9 odd", "-s 241x135 -c:v libvpx -f webm", (134, 240)),
-        ("raw.h264", "-c:v libx264", (270, 480)),
+        ("tv.ts", "-c:v mpeg2video -flags +ilme+ildct", (270, 480)),
     ],
-    ids=["audio", "odd", "raw"],
+    ids=["audio", "odd", "interlaced"],
 )
 def test_it_takes_any_name_and_kind_of_video(tmp_path, name, options, size):
     write(tmp_path / name, options)
@@ -65,6 +65,14 @@ def test_it_takes_any_name_and_kind_of_video(tmp_path, name, options, size):
 
     assert len(frames) == N_FRAMES
     assert frames[0].shape[:2] == pytest.approx(size, abs=2)
+
+
+def test_it_keeps_the_first_size_of_a_raw_stream(tmp_path):
+    parts = write(tmp_path / "large.h264"), write(tmp_path / "small.h264", "-s 160x90")
+    (tmp_path / "both.h264").write_bytes(b"".join(part.read_bytes() for part in parts))
+    (frames,) = take_results(quickstart(tmp_path / "both.h264"))
+
+    assert np.shape(frames) == (2 * N_FRAMES, yard.HEIGHT, yard.WIDTH, 3)
 
 
 def test_it_turns_a_phones_video_upright(tmp_path):
