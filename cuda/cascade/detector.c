@@ -69,6 +69,16 @@ cuv_detector_free (CuvDetector *self)
   g_free (self);
 }
 
+static CuvRect
+clip (CuvRect rect, gint width, gint height)
+{
+  gint64 right = MIN ((gint64) rect.x + rect.width, width);
+  gint64 bottom = MIN ((gint64) rect.y + rect.height, height);
+  gint left = MAX (rect.x, 0), top = MAX (rect.y, 0);
+
+  return (CuvRect){ left, top, MAX (right - left, 0), MAX (bottom - top, 0) };
+}
+
 static gboolean
 find_gray (CuvDetector *self, const CuvFrame *frame, GError **error)
 {
@@ -111,15 +121,23 @@ integrate (CuvDetector *self, CuvPlane plane, CuvScratch *sums,
 }
 
 static gboolean
-begin_frame (CuvDetector *self, const CuvFrame *frame, const CuvMask *mask,
+begin_frame (CuvDetector *self, const CuvFrame *frame, const CuvSearch *search,
     GError **error)
 {
   CuvScan *scan = &self->scan;
+  const CuvMask *mask = search->mask;
   gboolean integer = self->settings->scaling == CUV_SCALING_INTEGER;
+  gint64 pixels = 0;
 
-  *scan = (CuvScan){ .program = self->scanner->program,
-    .integer = integer,
-    .skipping = !integer && self->settings->pixel_step == 0 };
+  for (guint i = 0; i < search->n_parents; i++) {
+    CuvRect area = clip (search->parents[i], frame->width, frame->height);
+
+    pixels += area.width * area.height;
+  }
+  *scan =
+      (CuvScan){ .program = self->scanner->get_program (self->scanner, pixels),
+        .integer = integer,
+        .skipping = !integer && self->settings->pixel_step == 0 };
   if (!find_gray (self, frame, error))
     return FALSE;
   if (integer &&
@@ -130,16 +148,6 @@ begin_frame (CuvDetector *self, const CuvFrame *frame, const CuvMask *mask,
       integrate (self,
           (CuvPlane){ mask->data, mask->width, mask->height, mask->stride },
           &self->motion_sums, NULL, &scan->motion, error);
-}
-
-static CuvRect
-clip (CuvRect rect, gint width, gint height)
-{
-  gint64 right = MIN ((gint64) rect.x + rect.width, width);
-  gint64 bottom = MIN ((gint64) rect.y + rect.height, height);
-  gint left = MAX (rect.x, 0), top = MAX (rect.y, 0);
-
-  return (CuvRect){ left, top, MAX (right - left, 0), MAX (bottom - top, 0) };
 }
 
 /* Adds the hits of the levels first..end-1, in order. */
@@ -354,7 +362,7 @@ scan_frame (
     search.parents = &whole;
     search.n_parents = 1;
   }
-  if (!begin_frame (self, frame, search.mask, error))
+  if (!begin_frame (self, frame, &search, error))
     return FALSE;
   do {
     if (!plan_areas (self, &search, &next, error) || !scan_areas (self, error))

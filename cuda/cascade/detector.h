@@ -62,11 +62,11 @@ typedef struct CuvDetector CuvDetector;
  * may change from run to run. */
 CuvDetector *cuv_detector_new (
     CuvBackend *backend, const CuvCascade *cascade, GError **error);
-void cuv_detector_free (CuvDetector *detector);
+void cuv_detector_free (CuvDetector *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvDetector, cuv_detector_free)
 
 /* @frame and the mask are in back-end memory; @search may be NULL. Calls
  * cuv_backend_finish() itself. The result is valid until the next run. */
-const CuvDetections *cuv_detector_run (CuvDetector *detector,
+const CuvDetections *cuv_detector_run (CuvDetector *self,
     const CuvDetectorSettings *settings, const CuvFrame *frame,
     const CuvSearch *search, GError **error);

@@ -268,16 +268,10 @@ follow_window (const CuvScanJob &job, const Tile &tile, const Queued &queued,
 {
   Window window = window_at (tile, job.scan, queued.offset, queued.norm);
 
-  for (uint32_t s = from; s < job.deep_stage; s++) {
-    const CuvScanStage &stage = job.scan.program.stages[s];
-    int32_t votes;
-
-    count_votes<1> (Classifier (job, tile), stage, lane_index (), CUV_WARP,
-        &window, &votes);
-    if (!warp_passes (job.scan, tile, stage, window, warp_sum (votes)))
-      return;
-  }
-  if (lane_index () == 0)
+  if (team_passes<CUV_WARP, Classifier> (job, tile, window, from,
+          job.deep_stage,
+          [] (int32_t votes, uint32_t) { return warp_sum (votes); }) &&
+      lane_index () == 0)
     hand_over (job, tile, queued);
 }
 

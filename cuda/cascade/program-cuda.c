@@ -3,6 +3,8 @@
 #define STUMP_RECTS 3
 #define TABLE_ALIGNMENT 128
 #define MAX_TABLES 12
+/* The kernels load stumps ahead, also past the last. */
+#define READ_AHEAD (CUV_DEEP_THREADS * sizeof (CuvStumpTerms))
 
 /* A table in ordinary memory, and the pointer to aim at its copy. */
 typedef struct
@@ -78,8 +80,8 @@ add_table (Upload *upload, gpointer pointer, gconstpointer data, gsize size)
 static gpointer
 copy_tables (CuvBackend *backend, const Upload *upload, GError **error)
 {
-  guint8 *memory =
-      cuv_backend_alloc (backend, upload->size, "the cascade", error);
+  guint8 *memory = cuv_backend_alloc (
+      backend, upload->size + READ_AHEAD, "the cascade", error);
   guint8 *next = memory;
 
   for (guint i = 0; memory && i < upload->n_tables; i++) {

@@ -6,6 +6,9 @@
 
 #define TILE_COLUMNS 128
 #define TILE_ROWS 64
+#define FEWEST_ROWS 16
+/* A tile has a row for this many pixels of a thread's share. */
+#define PIXELS_PER_ROW 2048
 #define GROUPS (TILE_COLUMNS / CUV_LANES)
 /* Tiles between two looks at the number of hits. */
 #define BATCH 1024
@@ -223,7 +226,7 @@ scan_range (CuvScanner *scanner, const CuvScan *scan, gint first_tile,
   CpuScanner *self = (CpuScanner *) scanner;
 
   while (self->workers->len < cuv_backend_get_n_workers (self->backend))
-    g_ptr_array_add (self->workers, worker_new (&scanner->program));
+    g_ptr_array_add (self->workers, worker_new (&self->host->program));
 
   Job job = { scan, (Worker **) self->workers->pdata, first_tile };
 
@@ -296,6 +299,20 @@ integrate (CuvScanner *scanner, const CuvPlane *plane, const CuvSums *table)
   }
 }
 
+/* Each thread needs several tiles, or some will wait for the others. */
+static CuvProgram
+get_program (CuvScanner *scanner, gint64 pixels)
+{
+  CpuScanner *self = (CpuScanner *) scanner;
+  CuvProgram program = self->host->program;
+  gint64 rows =
+      pixels / cuv_backend_get_n_workers (self->backend) / PIXELS_PER_ROW;
+
+  for (gint i = 0; i < 2; i++)
+    program.layouts[i].rows = CLAMP (rows, FEWEST_ROWS, TILE_ROWS);
+  return program;
+}
+
 static void
 scanner_free (CuvScanner *scanner)
 {
@@ -320,7 +337,7 @@ cuv_scanner_new_cpu (CuvBackend *backend, const CuvCascade *cascade)
   self->host = cuv_program_new (cascade, layouts);
   self->workers = g_ptr_array_new_with_free_func (worker_free);
 
-  self->parent = (CuvScanner){ convert, integrate, scan_range, scanner_free,
-    self->host->program };
+  self->parent =
+      (CuvScanner){ get_program, convert, integrate, scan_range, scanner_free };
   return &self->parent;
 }

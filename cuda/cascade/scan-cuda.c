@@ -2,13 +2,16 @@
 #include "cascade/scanner.h"
 #include "cascade/tile.h"
 
-#define STEP_1_ROWS 32
+#define STEP_1_ROWS 64
 #define STEP_2_ROWS 32
+/* A tile has a row for this many pixels of a multiprocessor's share. */
+#define PIXELS_PER_ROW 256
+#define SMALL_ROWS 16
 /* Tiles give up rows to fit into shared memory, down to this many. */
 #define FEWEST_ROWS 4
 /* The stages that begin within this many trees are early. */
-#define EARLY_TREES 300
-#define SPARSE_LANES 6
+#define EARLY_TREES 400
+#define SPARSE_LANES 8
 #define DEEP_BLOCKS_PER_SM 8
 
 #define CAPACITY (1 << 18)
@@ -48,6 +51,7 @@ typedef struct
   CuvScanner parent;
   CuvBackend *backend;
   const Kernels *kernels;
+  CuvProgram program; /* with its largest tiles */
   CuvScanJob job;
   guint spill_blocks;
   gpointer tables;
@@ -107,6 +111,21 @@ choose_layouts (
       layouts[i].rows--;
   }
   return TRUE;
+}
+
+/* Large tiles overlap least, but a small picture has too few of them to keep
+ * the GPU evenly busy. */
+static CuvProgram
+get_program (CuvScanner *scanner, gint64 pixels)
+{
+  CudaScanner *self = (CudaScanner *) scanner;
+  CuvProgram program = self->program;
+  gint64 share = pixels / cuv_backend_get_n_workers (self->backend);
+  gint64 rows = MAX (SMALL_ROWS, CUV_ROUND_UP (share / PIXELS_PER_ROW, 8));
+
+  for (gint i = 0; i < 2; i++)
+    program.layouts[i].rows = MIN (program.layouts[i].rows, rows);
+  return program;
 }
 
 static void
@@ -237,7 +256,7 @@ allocate_spill (CudaScanner *self, GError **error)
 {
   CuvScanJob *job = &self->job;
 
-  job->scan.program = self->parent.program;
+  job->scan.program = self->program;
   job->spill_stride = CUV_ROUND_UP (plan_job_memory (job, FALSE), 256);
   self->spill_blocks = MIN (MAX_SPILL_BYTES / job->spill_stride,
       2 * cuv_backend_get_n_workers (self->backend));
@@ -268,7 +287,7 @@ cuv_scanner_new_cuda (
   gboolean stumps = !spilled && cuv_program_fits_stumps (cascade, layouts);
 
   self->parent =
-      (CuvScanner){ convert, integrate, scan_range, scanner_free, { 0 } };
+      (CuvScanner){ get_program, convert, integrate, scan_range, scanner_free };
   self->backend = backend;
   self->kernels = spilled ? &spilled_kernels
       : stumps            ? &stump_kernels
@@ -276,8 +295,8 @@ cuv_scanner_new_cuda (
   self->uploaded_levels = g_array_new (FALSE, FALSE, sizeof (CuvLevel));
   self->job.deep_stage = count_early_stages (cascade);
   self->job.sparse_lanes = SPARSE_LANES;
-  self->tables = cuv_program_upload (backend, cascade, layouts,
-      &self->parent.program, stumps ? self->job.stumps : NULL, error);
+  self->tables = cuv_program_upload (backend, cascade, layouts, &self->program,
+      stumps ? self->job.stumps : NULL, error);
   if (!self->tables || !allocate_queues (self, error) ||
       (spilled && !allocate_spill (self, error))) {
     scanner_free (&self->parent);

@@ -83,11 +83,28 @@ build_windows (const CuvScanJob &job, CuvHit hit, int step, int x, int count,
   return tile;
 }
 
+/* Calls with no barrier between them must differ in the parity of @turn. */
+CUV_INLINE int32_t
+block_sum (int32_t value, uint32_t turn)
+{
+  __shared__ int32_t sums[2][DEEP_WARPS];
+
+  value = warp_sum (value);
+  if (lane_index () == 0)
+    sums[turn % 2][warp_index ()] = value;
+  __syncthreads ();
+
+  value = 0;
+  for (int warp = 0; warp < DEEP_WARPS; warp++)
+    value += sums[turn % 2][warp];
+  return value;
+}
+
 template <typename Classifier, bool kSpilled>
 CUV_INLINE bool
 passes_deep_stages (const CuvScanJob &job, const CuvSurvivor &survivor)
 {
-  __shared__ int32_t warp_votes[2][DEEP_WARPS];
+
   const CuvProgram &program = job.scan.program;
 
   if (job.deep_stage == program.n_stages)
@@ -98,24 +115,9 @@ passes_deep_stages (const CuvScanJob &job, const CuvSurvivor &survivor)
       job, survivor.hit, step, cuv_hit_column (survivor.hit) * step, 1, false);
   Window window = window_at (tile, job.scan, 0, survivor.norm);
 
-  for (uint32_t s = job.deep_stage; s < program.n_stages; s++) {
-    CuvScanStage stage = program.stages[s];
-    int32_t votes;
-
-    count_votes<1> (Classifier (job, tile), stage, threadIdx.x,
-        CUV_DEEP_THREADS, &window, &votes);
-    votes = warp_sum (votes);
-    if (lane_index () == 0)
-      warp_votes[s % 2][warp_index ()] = votes;
-    __syncthreads ();
-
-    votes = 0;
-    for (int warp = 0; warp < DEEP_WARPS; warp++)
-      votes += warp_votes[s % 2][warp];
-    if (!warp_passes (job.scan, tile, program.stages[s], window, votes))
-      return false;
-  }
-  return true;
+  return team_passes<CUV_DEEP_THREADS, Classifier> (job, tile, window,
+      job.deep_stage, program.n_stages,
+      [] (int32_t votes, uint32_t stage) { return block_sum (votes, stage); });
 }
 
 /* The windows of a tile of one row that fail the first stage, as bits. */
@@ -129,9 +131,17 @@ find_failures (const CuvScanJob &job, const Tile &tile)
       ? cuv_window_norm (&tile, &job.scan, column, 0)
       : CUV_NORM_FLAT;
   Window window = window_at (tile, job.scan, column, norm);
+  __shared__ int32_t shares[DEEP_WARPS][CUV_WARP];
   int32_t votes;
 
-  count_votes<1> (Classifier (job, tile), stage, 0, 1, &window, &votes);
+  count_votes<1> (Classifier (job, tile), stage, warp_index (), DEEP_WARPS,
+      &window, &votes);
+  shares[warp_index ()][column] = votes;
+  __syncthreads ();
+
+  votes = 0;
+  for (int warp = 0; warp < DEEP_WARPS; warp++)
+    votes += shares[warp][column];
 
   bool passed =
       lane_passes (job.scan, tile, stage, norm >= 0, column, norm, votes);

@@ -13,6 +13,9 @@ typedef struct CuvScanner CuvScanner;
 
 struct CuvScanner
 {
+  /* The program, with tiles that suit a search of so many pixels. Its tables
+   * are in back-end memory. */
+  CuvProgram (*get_program) (CuvScanner *scanner, gint64 pixels);
   /* Copies the luma of @frame. */
   void (*convert) (
       CuvScanner *scanner, const CuvFrame *frame, const CuvPlane *gray);
@@ -25,8 +28,6 @@ struct CuvScanner
   gboolean (*scan) (CuvScanner *scanner, const CuvScan *scan, gint first_tile,
       gint end_tile, GArray *hits, guint enough, GError **error);
   void (*free) (CuvScanner *scanner);
-
-  CuvProgram program; /* its tables are in back-end memory */
 };
 
 CuvScanner *cuv_scanner_new_cpu (

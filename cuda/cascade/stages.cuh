@@ -17,8 +17,8 @@ window_at (const Tile &tile, const CuvScan &scan, int offset, float norm)
   return { tile.integral + offset, cuv_gains_new (&scan, norm) };
 }
 
-/* The two classifiers have one method, which adds a tree's vote for each of
- * kCount windows. Several windows share the cost of loading the tree. */
+/* A classifier loads a tree, and adds its vote for each of kCount windows.
+ * kBatch windows at a time share the cost of loading best. */
 struct AnyTrees
 {
   static constexpr int kBatch = 1;
@@ -30,7 +30,13 @@ struct AnyTrees
   {
   }
 
-  template <int kCount>
+  template <bool kAhead>
+  __device__ __forceinline__ uint32_t load (uint32_t tree) const
+  {
+    return tree;
+  }
+
+  template <int kCount, bool kAhead>
   __device__ __forceinline__ void vote (
       uint32_t tree, const Window *windows, int32_t *votes) const
   {
@@ -63,7 +69,7 @@ struct HaarStumps
         at (lower & 0xffff) + at (lower >> 16));
   }
 
-  template <typename Record> CUV_INLINE Record load (const Record *from)
+  template <typename Record> CUV_INLINE Record fetch (const Record *from)
   {
     uint4 words = __ldg ((const uint4 *) from);
     Record record;
@@ -72,12 +78,28 @@ struct HaarStumps
     return record;
   }
 
-  template <int kCount>
-  __device__ __forceinline__ void vote (
-      uint32_t tree, const Window *windows, int32_t *votes) const
+  struct Stump
   {
-    CuvStumpCorners first = load (table.corners + tree);
-    CuvStumpTerms terms = load (table.terms + tree);
+    uint32_t index;
+    CuvStumpCorners first;
+    CuvStumpTerms terms;
+    CuvStumpThird third;
+  };
+
+  /* Loading ahead cannot wait to see whether there is a third rectangle. */
+  template <bool kAhead>
+  __device__ __forceinline__ Stump load (uint32_t tree) const
+  {
+    return { tree, fetch (table.corners + tree), fetch (table.terms + tree),
+      kAhead ? fetch (table.thirds + tree) : CuvStumpThird{} };
+  }
+
+  template <int kCount, bool kAhead>
+  __device__ __forceinline__ void vote (
+      const Stump &stump, const Window *windows, int32_t *votes) const
+  {
+    const CuvStumpCorners &first = stump.first;
+    const CuvStumpTerms &terms = stump.terms;
     float values[kCount];
 
 #pragma unroll
@@ -87,7 +109,8 @@ struct HaarStumps
           terms.weights[1] *
               rect_sum (windows[i], first.corners[2], first.corners[3]);
     if (first.corners[0] & 1) {
-      CuvStumpThird third = load (table.thirds + tree);
+      CuvStumpThird third =
+          kAhead ? stump.third : fetch (table.thirds + stump.index);
 
 #pragma unroll
       for (int i = 0; i < kCount; i++)
@@ -115,7 +138,8 @@ count_votes (const Classifier &classifier, const CuvScanStage &stage, int first,
     votes[i] = 0;
 #pragma unroll 1
   for (uint32_t tree = stage.first_tree + first; tree < end; tree += stride)
-    classifier.template vote<kCount> (tree, windows, votes);
+    classifier.template vote<kCount, false> (
+        classifier.template load<false> (tree), windows, votes);
 }
 
 /* A warp finds the leaves of one window, and adds them in the file's order. */
@@ -142,16 +166,45 @@ passes_exactly (const CuvScan &scan, const CuvTileLayout *layout,
   return !(sum < stage.bounds[scan.integer].threshold);
 }
 
-/* For a warp whose lanes all have the same window and votes. */
+/* A team of kThreads takes one window through the stages first..end-1, with a
+ * tree for each thread. @add_up gives every thread the sum of the team's votes.
+ * Little else hides the time that trees take to load, so each thread has its
+ * next one on the way. */
+template <int kThreads, typename Classifier, typename AddUp>
 CUV_INLINE bool
-warp_passes (const CuvScan &scan, const Tile &tile, const CuvScanStage &stage,
-    const Window &window, int32_t votes)
+team_passes (const CuvScanJob &job, const Tile &tile, const Window &window,
+    uint32_t first, uint32_t end, AddUp add_up)
 {
-  const CuvStageBounds &bounds = stage.bounds[scan.integer];
+  const CuvScan &scan = job.scan;
+  Classifier classifier (job, tile);
+  uint32_t member = threadIdx.x % kThreads;
+  uint32_t round = scan.program.stages[first].first_tree;
+  auto next = classifier.template load<true> (round + member);
 
-  return votes >= bounds.fail_below &&
-      (votes >= bounds.pass_from ||
-          passes_exactly (scan, tile.layout, stage, window));
+  for (uint32_t s = first; s < end; s++) {
+    const CuvScanStage &stage = scan.program.stages[s];
+    CuvStageBounds bounds = stage.bounds[scan.integer];
+    uint32_t end_tree = stage.end_tree;
+    int32_t votes = 0;
+
+#pragma unroll 1
+    do {
+      auto tree = next;
+      bool mine = round + member < end_tree;
+
+      round = cuv_min (round + kThreads, end_tree);
+      next = classifier.template load<true> (round + member);
+      if (mine)
+        classifier.template vote<1, true> (tree, &window, &votes);
+    } while (round < end_tree);
+
+    votes = add_up (votes, s);
+    if (votes < bounds.fail_below ||
+        (votes < bounds.pass_from &&
+            !passes_exactly (scan, tile.layout, stage, window)))
+      return false;
+  }
+  return true;
 }
 
 /* For a warp with a window in each lane that is @alive. */

@@ -91,6 +91,23 @@ sum_row (CuvTileBuilder *self, gint width)
   }
 }
 
+/* NCV's levels need no resizing: the frame's integral has their row sums, plus
+ * a constant for each row that cancels out. */
+CUV_INLINE void
+sample_row (
+    CuvTileBuilder *self, const CuvSums *luma, const CuvTile *tile, gint y)
+{
+  const guint32 *restrict above =
+      luma->sums + cuv_tile_sample (tile, luma, 0, y);
+  const guint32 *restrict below =
+      luma->sums + cuv_tile_sample (tile, luma, 0, y + 1);
+  guint32 *restrict sums = self->row_sums;
+  gint scale = (gint) tile->level->scale, width = tile->width;
+
+  for (gint x = 0; x <= width; x++)
+    sums[x] = below[x * scale] - above[x * scale];
+}
+
 /* Stores @values as row @y of the plane that starts at @plane. */
 CUV_INLINE void
 store_row (
@@ -162,8 +179,7 @@ integrate (CuvTileBuilder *self, const CuvScan *scan, const CuvTile *tile)
 {
   for (gint y = 0; y < tile->height; y++) {
     if (scan->integer) {
-      for (gint x = 0; x <= tile->width; x++)
-        self->row_sums[x] = cuv_tile_row_sum (tile, &scan->luma, x, y);
+      sample_row (self, &scan->luma, tile, y);
     } else {
       resize_row (self, scan, tile, y);
       sum_row (self, tile->width);

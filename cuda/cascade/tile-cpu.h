@@ -9,8 +9,7 @@
 typedef struct CuvTileBuilder CuvTileBuilder;
 
 CuvTileBuilder *cuv_tile_builder_new (const CuvProgram *program);
-void cuv_tile_builder_free (CuvTileBuilder *builder);
+void cuv_tile_builder_free (CuvTileBuilder *self);
 
 /* Gives a placed @tile its integrals, which last until the next call. */
-void cuv_tile_build (
-    CuvTileBuilder *builder, const CuvScan *scan, CuvTile *tile);
+void cuv_tile_build (CuvTileBuilder *self, const CuvScan *scan, CuvTile *tile);

@@ -185,14 +185,27 @@ template <int kThreads>
 CUV_INLINE void
 sample_rows (const Tile &tile, const CuvSums &luma)
 {
-#pragma unroll 1
-  for (int y = warp_index (); y < tile.height; y += kThreads / CUV_WARP) {
-    uint32_t *row = tile.integral + (y + 1) * tile.layout->stride;
+  int last = tile.height - 1;
 
 #pragma unroll 1
-    for (int x = lane_index (); x <= tile.width; x += CUV_WARP)
-      row[cuv_layout_column (tile.layout, x)] =
-          cuv_tile_row_sum (&tile, &luma, x, y);
+  for (int y = warp_index () * CUV_RESIZE_BATCH; y <= last;
+       y += kThreads / CUV_WARP * CUV_RESIZE_BATCH) {
+#pragma unroll 1
+    for (int x = lane_index (); x <= tile.width; x += CUV_WARP) {
+      uint32_t *column = tile.integral + cuv_layout_column (tile.layout, x);
+      uint32_t samples[CUV_RESIZE_BATCH + 1];
+
+#pragma unroll
+      for (int i = 0; i <= CUV_RESIZE_BATCH; i++)
+        samples[i] = __ldg (luma.sums +
+            cuv_tile_sample (&tile, &luma, x, cuv_min (y + i, last + 1)));
+#pragma unroll
+      for (int i = 0; i < CUV_RESIZE_BATCH; i++) {
+        if (y + i <= last)
+          column[(y + i + 1) * tile.layout->stride] =
+              samples[i + 1] - samples[i];
+      }
+    }
   }
 }
 

@@ -101,24 +101,14 @@ cuv_tap_round (uint32_t blended)
 }
 
 /* Entry @x, @y of the frame's integrals, sampled for a tile of NCV's scan. */
-CUV_INLINE size_t
+CUV_INLINE int32_t
 cuv_tile_sample (const CuvTile *tile, const CuvSums *luma, int32_t x, int32_t y)
 {
   const CuvLevel *level = tile->level;
   int32_t scale = (int32_t) level->scale;
 
-  return (size_t) (level->area.y + (tile->y + y) * scale) *
-      cuv_sums_stride (luma) +
+  return (level->area.y + (tile->y + y) * scale) * cuv_sums_stride (luma) +
       level->area.x + (tile->x + x) * scale;
-}
-
-/* The pixels of row @y left of column @x, plus a constant for the row. */
-CUV_INLINE uint32_t
-cuv_tile_row_sum (
-    const CuvTile *tile, const CuvSums *luma, int32_t x, int32_t y)
-{
-  return luma->sums[cuv_tile_sample (tile, luma, x, y + 1)] -
-      luma->sums[cuv_tile_sample (tile, luma, x, y)];
 }
 
 /* Pixels from the origin of the level's area to a column or row of windows. */
