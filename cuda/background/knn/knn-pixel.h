@@ -13,10 +13,15 @@
 
 /* Samples that are read at once, to hide the GPU's latency. */
 #ifdef __CUDACC__
-#define KNN_BATCH 7
+#define KNN_BATCH 11
+#define KNN_ESTIMATE_QUOTIENT __fdividef
 #else
 #define KNN_BATCH 1
+#define KNN_ESTIMATE_QUOTIENT(a, b) ((a) / (b))
 #endif
+/* Near the limit, both terms of the shadow test are below 2^18 and a few
+ * roundings of 2^-23 off, in the estimate as in the exact test. */
+#define KNN_ESTIMATE_ERROR 0.5f
 
 #define KNN_BLOCK_THREADS 256
 #define KNN_BLOCK_PIXELS (4 * KNN_BLOCK_THREADS)
@@ -99,57 +104,88 @@ knn_supports (uint32_t sample, uint32_t pixel, uint32_t distance_limit)
       (knn_distance (sample, pixel) < distance_limit);
 }
 
-/* Slots past the end read as unflagged. */
+/* Reads from slot @first on. Slots past the end read as unflagged. */
 CUV_INLINE void
-knn_read_batch (const KnnPlanes *planes, size_t index, int32_t first,
+knn_read_batch (const KnnPlanes *planes, uint32_t index, int32_t first,
     uint32_t batch[KNN_BATCH])
 {
-  for (int32_t i = 0; i < KNN_BATCH; i++)
-    batch[i] = first + i < KNN_RINGS * planes->ring_size
-        ? planes->samples[(first + i) * planes->plane_size + index]
-        : 0;
+  const uint32_t *sample = planes->samples + first * planes->plane_size + index;
+  int32_t n_left = KNN_RINGS * planes->ring_size - first;
+
+  for (int32_t i = 0; i < KNN_BATCH; i++, sample += planes->plane_size)
+    batch[i] = i < n_left ? *sample : 0;
 }
 
+/* OpenCV's test, with its rounding, for a colour whose gain is in range. */
 CUV_INLINE bool
-knn_casts_shadow (const KnnArgs *args, uint32_t color, uint32_t pixel)
+knn_is_darker_copy (uint32_t color, uint32_t pixel, float threshold)
 {
-  float overlap = (float) knn_dot (color, pixel);
-  float norm = (float) knn_dot (color, color);
-  float gain, distance = 0;
+  float gain = (float) knn_dot (color, pixel) / (float) knn_dot (color, color);
+  float distance = 0;
 
-  if (overlap > norm || overlap < args->shadow_threshold * norm)
-    return false;
-  gain = overlap / norm;
   for (int c = 0; c < 3; c++) {
     float d = gain * (float) cuv_pixel_channel (color, c) -
         (float) cuv_pixel_channel (pixel, c);
 
     distance += d * d;
   }
-  return distance < args->threshold * gain * gain;
+  return distance < threshold * gain * gain;
+}
+
+/* A bit for each sample of @batch whose shadow @pixel is. An estimate without
+ * branches decides all but the near misses, which get the exact test. */
+CUV_INLINE uint32_t
+knn_find_shadow_votes (const KnnArgs *args, size_t index, int32_t first,
+    const uint32_t batch[KNN_BATCH], uint32_t pixel)
+{
+  float brightness = (float) knn_dot (pixel, pixel);
+  uint32_t votes = 0, near_misses = 0;
+
+  for (int32_t i = 0; i < KNN_BATCH; i++) {
+    float overlap = (float) knn_dot (batch[i], pixel);
+    float norm = (float) knn_dot (batch[i], batch[i] & KNN_COLOR);
+    float gain = KNN_ESTIMATE_QUOTIENT (overlap, norm);
+    float slack = gain * (args->threshold * gain + overlap) - brightness;
+    bool in_range = (batch[i] > KNN_FLAG) & (overlap <= norm) &
+        (overlap >= args->shadow_threshold * norm);
+
+    votes |= (uint32_t) (in_range & (slack > KNN_ESTIMATE_ERROR)) << i;
+    near_misses |= (uint32_t) (in_range & (slack >= -KNN_ESTIMATE_ERROR)) << i;
+  }
+  near_misses &= ~votes;
+  for (int32_t i = 0; near_misses >> i; i++) {
+    if (near_misses >> i & 1) {
+      uint32_t sample =
+          args->planes.samples[(first + i) * args->planes.plane_size + index];
+
+      votes |= (uint32_t) knn_is_darker_copy (
+                   sample & KNN_COLOR, pixel, args->threshold)
+          << i;
+    }
+  }
+  return votes;
 }
 
 CUV_INLINE bool
 knn_is_shadow (const KnnArgs *args, size_t index, uint32_t pixel)
 {
-  int32_t votes = 0;
+  int32_t n_votes = 0;
+  bool met_black = false;
 
-  for (int32_t first = 0; first < KNN_RINGS * args->planes.ring_size;
+  for (int32_t first = 0; first < KNN_RINGS * args->planes.ring_size &&
+       n_votes < args->neighbors && !met_black;
        first += KNN_BATCH) {
-    uint32_t batch[KNN_BATCH];
+    uint32_t batch[KNN_BATCH], votes;
 
     knn_read_batch (&args->planes, index, first, batch);
+    votes = knn_find_shadow_votes (args, index, first, batch, pixel);
+    /* OpenCV gives up at a black sample. */
     for (int32_t i = 0; i < KNN_BATCH; i++) {
-      /* OpenCV gives up at a black sample. */
-      if (batch[i] == KNN_FLAG)
-        return false;
-      if (batch[i] > KNN_FLAG &&
-          knn_casts_shadow (args, batch[i] & KNN_COLOR, pixel) &&
-          ++votes >= args->neighbors)
-        return true;
+      met_black |= batch[i] == KNN_FLAG;
+      n_votes += (int32_t) (votes >> i) & !met_black;
     }
   }
-  return false;
+  return n_votes >= args->neighbors;
 }
 
 CUV_INLINE KnnVerdict
