@@ -110,7 +110,7 @@ run (gpointer state, const CuvCleaning *cleaning, GError **error)
   gint radius = cleaning->radius;
   gint patches = 2 * CUV_PATCH_WORDS (radius) * CUV_PATCH_ROWS (radius);
   /* A link for each run, and half a word for its part. */
-  gint run_labels = CUV_MAX_TILE_RUNS * 3 / 2;
+  gint run_labels = CUV_TILE_NODES * 3 / 2;
 
   cleaner->arguments.cleaning = *cleaning;
   if (!reserve_labels (cleaner, count_max_parts (cleaning), error))

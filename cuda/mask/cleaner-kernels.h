@@ -10,7 +10,9 @@
 #define CUV_TILE_ROWS 32
 #define CUV_TILE_THREADS (CUV_TILE_WORDS * CUV_TILE_ROWS)
 #define CUV_MAX_WORD_RUNS 16
-#define CUV_MAX_TILE_RUNS (CUV_TILE_THREADS * CUV_MAX_WORD_RUNS)
+/* One to spare keeps the first runs of a warp's words in different banks. */
+#define CUV_WORD_NODES (CUV_MAX_WORD_RUNS + 1)
+#define CUV_TILE_NODES (CUV_TILE_THREADS * CUV_WORD_NODES)
 /* Parts that can touch a tile's rim. */
 #define CUV_MAX_RIM_PARTS (CUV_TILE_WORDS * 32 + CUV_TILE_ROWS)
 /* A tile keeps its seams with the four neighbours that follow it. */

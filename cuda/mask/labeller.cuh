@@ -67,7 +67,7 @@ join_parts (const CuvCleanerArguments &args, Tile &tile, uint32_t part,
     int direction, uint32_t other_part)
 {
   uint32_t pair =
-      (part * CUV_MAX_TILE_RUNS + other_part) * 9 + (uint32_t) direction;
+      (part * CUV_TILE_NODES + other_part) * 9 + (uint32_t) direction;
   uint32_t joined;
 
   if (atomicExch (&tile.pairs[pair % N_PAIRS], pair) == pair)

@@ -18,31 +18,39 @@ template <typename Visit>
 CUV_INLINE void
 for_each_patch_word (const Patch &patch, int trim, Visit visit)
 {
-  const int max_words = CUV_PATCH_WORDS (CUV_MAX_MORPHOLOGY_RADIUS);
-  int column = threadIdx.x % max_words;
+  unsigned end = (patch.n_rows - trim) * patch.n_words;
 
-  if (column >= patch.n_words)
-    return;
-#pragma unroll 3
-  for (int row = trim + threadIdx.x / max_words; row < patch.n_rows - trim;
-       row += CUV_TILE_THREADS / max_words)
-    visit (column, row);
+#pragma unroll 1
+  for (unsigned i = trim * patch.n_words + threadIdx.x; i < end;
+       i += CUV_TILE_THREADS)
+    visit (i % patch.n_words, i / patch.n_words);
 }
 
 /* Loads the complement. Returns whether this thread saw any foreground. */
 CUV_INLINE bool
 load_patch (const Patch &patch, const CuvBits &raw, uint32_t *to)
 {
+  unsigned size = patch.n_rows * patch.n_words;
   uint32_t any = 0;
 
-  for_each_patch_word (patch, 0, [&] (int column, int row) {
-    int word = patch.first_word + column, y = patch.first_y + row;
-    uint32_t inside = get_inside (raw, word, y);
-    uint32_t bits = inside ? __ldg (raw.words + (y * raw.stride + word)) : 0;
+  /* Two loads in flight cover the usual radius. */
+  for (unsigned first = threadIdx.x; first < size;
+       first += 2 * CUV_TILE_THREADS) {
+    uint32_t inside[2], bits[2];
 
-    to[row * patch.n_words + column] = ~bits & inside;
-    any |= bits;
-  });
+#pragma unroll
+    for (unsigned n = 0, i = first; n < 2; n++, i += CUV_TILE_THREADS) {
+      int word = patch.first_word + i % patch.n_words;
+      int y = patch.first_y + i / patch.n_words;
+
+      inside[n] = i < size ? get_inside (raw, word, y) : 0;
+      bits[n] = inside[n] ? __ldg (raw.words + (y * raw.stride + word)) : 0;
+    }
+    to[first] = ~bits[0] & inside[0];
+    if (first + CUV_TILE_THREADS < size)
+      to[first + CUV_TILE_THREADS] = ~bits[1] & inside[1];
+    any |= bits[0] | bits[1];
+  }
   return any != 0;
 }
 
@@ -69,25 +77,34 @@ run_step (const Patch &patch, const CuvBits &shape, const uint32_t *from,
 CUV_INLINE uint32_t
 open_and_close (const CuvBits &raw, const Place &place, int radius)
 {
-  const int last_step = CUV_MORPHOLOGY_STEPS - 1;
   const Patch patch = { radius, CUV_PATCH_WORDS (radius),
     CUV_PATCH_ROWS (radius),
     place.tile_x * CUV_TILE_WORDS - CUV_MARGIN_WORDS (radius),
     place.tile_y * CUV_TILE_ROWS - CUV_MARGIN_ROWS (radius) };
-  uint32_t *patches[] = { scratch, scratch + patch.n_words * patch.n_rows };
+  int from = 0, to = patch.n_words * patch.n_rows;
 
-  if (!__syncthreads_or (load_patch (patch, raw, patches[0])))
+  if (!__syncthreads_or (load_patch (patch, raw, scratch)))
     return 0;
-#pragma unroll
-  for (int step = 0; step < last_step; step++) {
+    /* Not unrolled: code that runs once takes longer to fetch than to run. */
+#pragma unroll 1
+  for (int step = 0; step < CUV_MORPHOLOGY_STEPS; step++) {
+    uint32_t any = 0;
+    int swap = from;
+
     for_each_patch_word (patch, (step + 1) * radius, [&] (int column, int row) {
-      patches[(step + 1) % 2][row * patch.n_words + column] =
-          run_step (patch, raw, patches[step % 2], step, column, row);
+      uint32_t word = run_step (patch, raw, scratch + from, step, column, row);
+
+      scratch[to + row * patch.n_words + column] = word;
+      any |= word;
     });
-    __syncthreads ();
+    /* Most tiles hold only specks, which the erosion removes. */
+    if (!__syncthreads_or (any != 0 || step > 0))
+      return 0;
+    from = to;
+    to = swap;
   }
-  return run_step (patch, raw, patches[last_step % 2], last_step,
-      place.word - patch.first_word, place.y - patch.first_y);
+  return scratch[from + (place.y - patch.first_y) * patch.n_words + place.word -
+      patch.first_word];
 }
 
 /* The thread's word after morphology and zones. All of a block calls this. */
@@ -100,7 +117,7 @@ prepare_word (const CuvCleaning &cleaning, const Place &place)
 
   if (cleaning.radius == 0)
     return place.in_frame ? __ldg (raw.words + place.index) & watched : 0;
-  /* The usual radius gets code without loops. */
+  /* The usual radius gets code with constant sizes. */
   return watched &
       (cleaning.radius == 1 ? open_and_close (raw, place, 1)
                             : open_and_close (raw, place, cleaning.radius));

@@ -67,11 +67,11 @@ struct Tile
   uint32_t neighbors[9]; /* values of the seams, in reading order */
 };
 
-/* Keeps the first runs of a warp's words in different banks. */
+/* In reading order. */
 CUV_INLINE uint32_t
 get_node (int thread, int run)
 {
-  return run * CUV_TILE_THREADS + thread;
+  return thread * CUV_WORD_NODES + run;
 }
 
 CUV_INLINE uint32_t
@@ -83,34 +83,78 @@ get_neighbor (const Tile &tile, const Place &place, int dx, int dy)
   return in_tile ? tile.words[threadIdx.x + dy * CUV_TILE_WORDS + dx] : 0;
 }
 
-/* Leaves out the contacts that the word above makes anyway. */
+/* Links each run to one earlier run that it touches, or else to itself. */
 CUV_INLINE void
-join_to_earlier (
-    const Tile &tile, const Place &place, CuvLayer layer, uint32_t word)
+link_runs (const Tile &tile, const Place &place, uint32_t word)
 {
   uint32_t above = get_neighbor (tile, place, 0, -1);
-  auto join_to = [&] (int dx, int dy) {
+  uint32_t left = get_neighbor (tile, place, -1, 0);
+
+  for_each_run (word, [&] (int run, uint32_t bits) {
+    uint32_t node = get_node (threadIdx.x, run), parent = node;
+
+    if (bits & left >> 31)
+      parent = get_node (threadIdx.x - 1, get_run_number (left, 1U << 31));
+    if (bits & above)
+      parent = get_node (
+          threadIdx.x - CUV_TILE_WORDS, get_run_number (above, bits & above));
+    scratch[node] = parent;
+  });
+}
+
+/* Links each run straight to its root. All threads shorten their links at
+ * once, so each round halves a chain. */
+CUV_INLINE void
+flatten_links (uint32_t word)
+{
+  uint32_t *own = scratch + get_node (threadIdx.x, 0);
+  int n_runs = __popc (get_run_starts (word));
+  bool changed;
+
+  do {
+    changed = false;
+#pragma unroll 1
+    for (int run = 0; run < n_runs; run++) {
+      uint32_t parent = load_fresh (own + run);
+      uint32_t grandparent = load_fresh (scratch + parent);
+
+      if (grandparent != parent) {
+        atomicMin (own + run, grandparent);
+        changed = true;
+      }
+    }
+  } while (__any_sync (ALL_LANES, changed));
+}
+
+/* Joins runs to the three words above and the one on the left. */
+CUV_INLINE void
+join_runs (const Tile &tile, const Place &place, CuvLayer layer, uint32_t word)
+{
+  uint32_t above = get_neighbor (tile, place, 0, -1);
+  uint32_t corner = get_neighbor (tile, place, -1, -1) >> 31;
+  /* Contacts that the word above makes anyway are left out. */
+  uint32_t needed = (word & ~above & 1) | 2 | (word & ~above) >> 31 << 2 |
+      (word & ~(above & corner) & 1) << 3;
+
+#pragma unroll 1
+  for (int direction = 0; direction < 4; direction++) {
+    int dx = direction % 3 - 1, dy = direction / 3 - 1;
     int own = threadIdx.x, other = own + dy * CUV_TILE_WORDS + dx;
 
-    for_each_contact (word, get_neighbor (tile, place, dx, dy), dx, dy, layer,
-        [&] (int run, int other_run) {
-          join (scratch, get_node (own, run), get_node (other, other_run));
-        });
-  };
-
-  join_to (0, -1);
-  if (word & 1 & ~(above & get_neighbor (tile, place, -1, -1) >> 31))
-    join_to (-1, 0);
-  if (word & ~above & 1)
-    join_to (-1, -1);
-  if ((word & ~above) >> 31)
-    join_to (1, -1);
+    if (needed >> direction & 1)
+      for_each_contact (word, get_neighbor (tile, place, dx, dy), dx, dy, layer,
+          [&] (int run, int other_run) {
+            join (scratch, load_fresh (scratch + get_node (own, run)),
+                load_fresh (scratch + get_node (other, other_run)));
+          });
+    __syncwarp ();
+  }
 }
 
 CUV_INLINE uint16_t *
 get_root_parts ()
 {
-  return (uint16_t *) (scratch + CUV_MAX_TILE_RUNS);
+  return (uint16_t *) (scratch + CUV_TILE_NODES);
 }
 
 /* Leaves each run linked straight to a root, and each root with a number. */
@@ -122,23 +166,21 @@ find_parts (Tile &tile, const Place &place, CuvLayer layer, uint32_t word)
     tile.pairs[threadIdx.x] = NO_NODE;
   if (threadIdx.x == 0)
     tile.n_parts = 0;
-  for_each_run (word, [&] (int run, uint32_t) {
-    scratch[get_node (threadIdx.x, run)] = get_node (threadIdx.x, run);
-  });
   __syncthreads ();
-
-  if (word != 0)
-    join_to_earlier (tile, place, layer, word);
+  link_runs (tile, place, word);
   __syncthreads ();
+  /* Most runs now know their root, which spares the joins long searches. */
+  flatten_links (word);
+  __syncthreads ();
+  join_runs (tile, place, layer, word);
+  __syncthreads ();
+  flatten_links (word);
 
   for_each_run (word, [&] (int run, uint32_t) {
     uint32_t node = get_node (threadIdx.x, run);
-    uint32_t root = find_root (scratch, node);
 
-    if (root == node)
+    if (scratch[node] == node)
       get_root_parts ()[node] = atomicAdd (&tile.n_parts, 1);
-    else
-      atomicMin (scratch + node, root);
   });
   __syncthreads ();
 }

@@ -100,8 +100,8 @@ static void
 draw_planes (CuvZoneMap *map, CuvBackend *backend, const CuvBits *shape)
 {
   gsize n_words = cuv_bits_count_words (shape);
-  g_autofree guint32 *watched = g_new (guint32, n_words);
-  g_autofree guint32 *words = g_new (guint32, n_words);
+  g_autofree guint32 *watched = g_new0 (guint32, n_words);
+  g_autofree guint32 *words = g_new0 (guint32, n_words);
   CuvBits scratch = *shape;
 
   scratch.words = words;
