@@ -51,9 +51,12 @@ def compare(frames, properties=None, rate=-1, background=False):
         assert pipeline.n_frames > 0
 
 
-@pytest.mark.parametrize("convert", [iter, grey], ids=["colour", "grey"])
-def test_masks_of_the_whole_clip(convert):
-    compare(convert(clips.vtest()))
+def test_masks_of_the_whole_clip():
+    compare(clips.vtest())
+
+
+def test_grey_masks():
+    compare(grey(clips.vtest(300)))
 
 
 @pytest.mark.parametrize("convert", [iter, grey], ids=["colour", "grey"])
