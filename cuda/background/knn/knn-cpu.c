@@ -6,25 +6,29 @@
 #define ROWS_AT_A_TIME 8
 
 CUV_VECTORIZED static void
-find_chores (const KnnArgs *args, size_t start, uint32_t *restrict pixels,
+find_chores (const KnnArgs *args, int32_t start, uint32_t *restrict pixels,
     uint8_t *restrict chores)
 {
   const KnnPlanes planes = args->planes;
   const uint32_t channels = args->channels, limit = args->distance_limit;
   const int32_t neighbors = args->neighbors;
 
-  for (int32_t x = 0; x < planes.width; x++) {
-    int32_t support = 0;
+  for (int32_t x = 0, count; x < planes.width; x += count) {
+    const uint32_t *samples = knn_find_samples (&planes, start + x);
 
-    pixels[x] &= channels;
-    for (size_t slot = 0; slot < KNN_HEAD; slot++)
-      support +=
-          knn_supports (planes.samples[slot * planes.plane_size + start + x],
-              pixels[x], limit);
-    chores[x] = support < neighbors ? KNN_UNSETTLED : 0;
+    count = cuv_min (planes.width - x, KNN_TILE - (start + x) % KNN_TILE);
+    for (ptrdiff_t i = 0; i < count; i++) {
+      uint32_t pixel = pixels[x + i] &= channels;
+      int32_t support = 0;
+
+      for (ptrdiff_t slot = 0; slot < KNN_HEAD; slot++)
+        support += knn_supports (samples[slot * KNN_TILE + i], pixel, limit);
+      chores[x + i] = support < neighbors ? KNN_UNSETTLED : 0;
+    }
   }
   for (int ring = 0; ring < KNN_RINGS; ring++) {
-    const uint8_t *phases = planes.phases + ring * planes.plane_size + start;
+    const uint8_t *phases =
+        planes.phases + (size_t) ring * planes.plane_size + start;
     const uint8_t clock = args->clocks[ring];
     const uint8_t bit = args->clocks[ring] < 0 ? 0 : 1 << ring;
 
@@ -36,7 +40,7 @@ find_chores (const KnnArgs *args, size_t start, uint32_t *restrict pixels,
 static void
 classify_row (const KnnArgs *args, int32_t y)
 {
-  size_t start = (size_t) y * args->planes.stride;
+  int32_t start = y * args->planes.stride;
   uint32_t *foreground = cuv_bits_row (&args->mask.foreground, y);
   uint32_t *shadow = cuv_bits_row (&args->mask.shadow, y);
   uint32_t pixels[CUV_MAX_FRAME_SIDE];

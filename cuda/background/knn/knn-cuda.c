@@ -5,7 +5,7 @@ classify (CuvBackend *backend, KnnArgs *args)
 {
   static const CuvKernel kernel = { "knn", "knn_classify_frame" };
   CuvGrid grid = {
-    .blocks = { CUV_DIV_UP (args->planes.plane_size, KNN_BLOCK_PIXELS) },
+    .blocks = { CUV_DIV_UP (args->planes.plane_size, KNN_TILE) },
     .threads = { KNN_BLOCK_THREADS },
   };
 

@@ -58,16 +58,19 @@ knn_reshape (gpointer model, const CuvModelSettings *settings,
     .stride = CUV_ROUND_UP (frame->width, 32),
     .ring_size = (gint) settings->knn.samples,
   };
-  planes->plane_size = (gsize) planes->stride * planes->height;
-  n_samples = planes->plane_size * KNN_RINGS * planes->ring_size;
+  planes->plane_size = planes->stride * planes->height;
+  n_samples = ((gsize) CUV_DIV_UP (planes->plane_size, KNN_TILE) * KNN_RINGS *
+                      planes->ring_size +
+                  KNN_SPARE_SLOTS) *
+      KNN_TILE;
   self->size = n_samples * sizeof (guint32) +
-      planes->plane_size * KNN_RINGS * BYTES_FOR_PHASE_AND_POSITION;
+      (gsize) planes->plane_size * KNN_RINGS * BYTES_FOR_PHASE_AND_POSITION;
   planes->samples =
       cuv_backend_alloc (self->backend, self->size, "the KNN model", error);
   if (!planes->samples)
     return FALSE;
   planes->phases = (guint8 *) (planes->samples + n_samples);
-  planes->positions = planes->phases + planes->plane_size * KNN_RINGS;
+  planes->positions = planes->phases + (gsize) planes->plane_size * KNN_RINGS;
   self->is_gray = frame->model == CUV_COLOR_GRAY;
   restart_clocks (self);
   return TRUE;
@@ -135,7 +138,7 @@ start_cycle (Knn *self, int ring, gint period)
 {
   const KnnPlanes *planes = &self->planes;
   KnnPhaseArgs args = {
-    .phases = planes->phases + ring * planes->plane_size,
+    .phases = planes->phases + (gsize) ring * planes->plane_size,
     .width = planes->width,
     .height = planes->height,
     .stride = planes->stride,
@@ -181,7 +184,7 @@ knn_classify_frame (gpointer model, const CuvModelSettings *settings,
     .planes = self->planes,
     .channels = self->is_gray ? 0xff : KNN_COLOR,
     .neighbors = (gint) settings->knn.neighbors,
-    .distance_limit = (guint32) ceilf (MIN (threshold, (gfloat) KNN_FLAG)),
+    .distance_limit = (guint32) ceilf (MIN (threshold, (gfloat) KNN_COLOR)),
     .detect_shadows = settings->detect_shadows,
     .threshold = threshold,
     .shadow_threshold = (gfloat) settings->shadow_threshold,

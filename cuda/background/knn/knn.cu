@@ -3,7 +3,7 @@
 #include "device/items.cuh"
 #include "frame/quad.cuh"
 
-#define BLOCK_WORDS (KNN_BLOCK_PIXELS / 32)
+#define BLOCK_WORDS (KNN_TILE / 32)
 #define CHORE_BITS 4
 
 /* The pixels of a block that need more than a look at their first samples.
@@ -11,8 +11,8 @@
 struct Chores
 {
   uint32_t count;
-  uint32_t pixels[KNN_BLOCK_PIXELS];
-  uint16_t entries[KNN_BLOCK_PIXELS]; /* place in the block, and the chore */
+  uint32_t pixels[KNN_TILE];
+  uint16_t entries[KNN_TILE]; /* place in the block, and the chore */
 };
 
 /* Returns the chores of the four pixels at @index, a byte each. */
@@ -20,7 +20,7 @@ CUV_INLINE uint32_t
 find_chores (const KnnArgs &args, uint32_t index, uint32_t pixels[4])
 {
   const KnnPlanes &planes = args.planes;
-  int32_t y = index / planes.stride, x = index % planes.stride;
+  int32_t y = index / (uint32_t) planes.stride, x = index - y * planes.stride;
   uint32_t phases[KNN_RINGS], chores = 0;
   uint4 head[KNN_HEAD];
 
@@ -28,10 +28,10 @@ find_chores (const KnnArgs &args, uint32_t index, uint32_t pixels[4])
     return 0;
   for (int slot = 0; slot < KNN_HEAD; slot++)
     head[slot] =
-        *(const uint4 *) (planes.samples + slot * planes.plane_size + index);
+        *(const uint4 *) (knn_find_samples (&planes, index) + slot * KNN_TILE);
   for (int ring = 0; ring < KNN_RINGS; ring++)
-    phases[ring] =
-        *(const uint32_t *) (planes.phases + ring * planes.plane_size + index);
+    phases[ring] = *(
+        const uint32_t *) (planes.phases + (ring * planes.plane_size + index));
   cuv_frame_read_quad (&args.frame, x, y, pixels);
 
 #pragma unroll
@@ -58,18 +58,17 @@ CUV_INLINE void
 list_chores (Chores &list, uint32_t chores, const uint32_t pixels[4])
 {
   uint32_t lane = threadIdx.x % 32;
-  uint32_t place = 0, total = 0, start = 0;
+  uint32_t count = __popc (__vsetne4 (chores, 0));
+  uint32_t place = 0, start = 0;
 
 #pragma unroll
-  for (int i = 0; i < 4; i++) {
-    uint32_t lanes = __ballot_sync (UINT32_MAX, chores >> 8 * i & 0xff);
-
-    place += __popc (lanes & ((1U << lane) - 1));
-    total += __popc (lanes);
-  }
-  if (lane == 0)
-    start = atomicAdd (&list.count, total);
-  place += __shfl_sync (UINT32_MAX, start, 0);
+  for (int bit = 0; bit < 3; bit++)
+    place += __popc (__ballot_sync (UINT32_MAX, count >> bit & 1) &
+                 ((1U << lane) - 1))
+        << bit;
+  if (lane == 31)
+    start = atomicAdd (&list.count, place + count);
+  place += __shfl_sync (UINT32_MAX, start, 31);
 
 #pragma unroll
   for (int i = 0; i < 4; i++) {
@@ -88,7 +87,7 @@ __launch_bounds__ (KNN_BLOCK_THREADS)
 {
   __shared__ Chores list;
   __shared__ uint32_t foreground[BLOCK_WORDS], shadow[BLOCK_WORDS];
-  uint32_t start = blockIdx.x * KNN_BLOCK_PIXELS;
+  uint32_t start = blockIdx.x * KNN_TILE;
   uint32_t word = start / 32 + threadIdx.x;
   uint32_t pixels[4], chores;
 
