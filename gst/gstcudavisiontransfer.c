@@ -56,12 +56,40 @@ check_plane (GstBuffer *buffer, const GstVideoInfo *info,
   return TRUE;
 }
 
+/* CUDA memory has its own strides, even where no video meta tells of them. */
+static const GstVideoInfo *
+find_pitched_layout (GstBuffer *buffer)
+{
+  if (gst_buffer_get_video_meta (buffer) ||
+      !gst_cuda_vision_gpu_get_buffer_context (buffer))
+    return NULL;
+  return gst_cuda_vision_gpu_get_layout (buffer);
+}
+
+static gboolean
+check_shape (GstVideoFormat format, guint width, guint height,
+    const GstVideoInfo *info, GError **error)
+{
+  if (format == info->finfo->format && (gint) width >= info->width &&
+      (gint) height >= info->height)
+    return TRUE;
+  g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_INPUT,
+      "The buffer holds %s at %ux%u, but the caps say %s at %dx%d",
+      gst_video_format_to_string (format), width, height, info->finfo->name,
+      info->width, info->height);
+  return FALSE;
+}
+
 gboolean
 gst_cuda_vision_transfer_check (
     GstBuffer *buffer, const GstVideoInfo *info, GError **error)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  const GstVideoInfo *pitched = find_pitched_layout (buffer);
 
+  if (pitched)
+    return check_shape (
+        pitched->finfo->format, pitched->width, pitched->height, info, error);
   if (!meta) {
     if (gst_buffer_get_size (buffer) >= info->size)
       return TRUE;
@@ -71,16 +99,9 @@ gst_cuda_vision_transfer_check (
         info->height, info->size);
     return FALSE;
   }
-  if (meta->format != info->finfo->format ||
-      meta->n_planes != info->finfo->n_planes ||
-      (gint) meta->width < info->width || (gint) meta->height < info->height) {
-    g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_INPUT,
-        "The buffer holds %s at %ux%u, but the caps say %s at %dx%d",
-        gst_video_format_to_string (meta->format), meta->width, meta->height,
-        info->finfo->name, info->width, info->height);
+  if (!check_shape (meta->format, meta->width, meta->height, info, error))
     return FALSE;
-  }
-  for (guint plane = 0; plane < meta->n_planes; plane++) {
+  for (guint plane = 0; plane < info->finfo->n_planes; plane++) {
     if (!check_plane (buffer, info, meta, plane, error))
       return FALSE;
   }
@@ -165,22 +186,14 @@ static gboolean
 map_buffer (GstVideoFrame *mapping, GstBuffer *buffer, const GstVideoInfo *info,
     GstMapFlags flags, gboolean on_device)
 {
-  GstVideoInfo layout = *info;
+  const GstVideoInfo *pitched = find_pitched_layout (buffer);
+  const GstVideoInfo *layout = pitched ? pitched : info;
 
-  if (!gst_buffer_get_video_meta (buffer) &&
-      gst_cuda_vision_gpu_get_buffer_context (buffer)) {
-    const GstVideoInfo *pitched = gst_cuda_vision_gpu_get_layout (buffer);
-
-    if (pitched->finfo != info->finfo || pitched->width < info->width ||
-        pitched->height < info->height)
-      return FALSE;
-    layout = *pitched;
-  }
   /* Without a reference of the mapping's own, the metadata stays writable. */
   flags |= GST_VIDEO_FRAME_MAP_FLAG_NO_REF;
   if (on_device)
-    return gst_cuda_vision_gpu_map (mapping, &layout, buffer, flags);
-  return gst_video_frame_map (mapping, &layout, buffer, flags);
+    return gst_cuda_vision_gpu_map (mapping, layout, buffer, flags);
+  return gst_video_frame_map (mapping, layout, buffer, flags);
 }
 
 gboolean
@@ -194,9 +207,10 @@ gst_cuda_vision_transfer_map (GstCudaVisionTransfer *transfer,
       access == GST_CUDA_VISION_ACCESS_WRITE ? GST_MAP_READWRITE : GST_MAP_READ;
 
   if (!map_buffer (&transfer->mapping, buffer, info, flags, on_device)) {
-    g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_INPUT,
-        "Could not map the buffer as %s at %dx%d", info->finfo->name,
-        info->width, info->height);
+    g_set_error (error, CUV_ERROR, CUV_ERROR_NO_MEMORY,
+        "Could not map the buffer as %s at %dx%d: its memory is out of reach, "
+        "or there is no room for a copy",
+        info->finfo->name, info->width, info->height);
     return FALSE;
   }
   transfer->is_mapped = TRUE;
