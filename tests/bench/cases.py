@@ -121,17 +121,18 @@ ELEMENT_CASES = [
 N_STREAMS = 32
 # Of the frame rate of decoding alone.
 STREAMS_TARGET = 0.7
+FOLLOWER = f'cudahaardetect profile="{WORKS["default-faces"].cascade}" search=motion'
 DECODER = "qtdemux ! h264parse ! nvh264dec ! video/x-raw(memory:CUDAMemory)"
 STREAM_CASES = {
     "streams/decode/1080p": DECODER,
-    "streams/analyse/1080p": f"{DECODER} ! cudabgfg ! cudahaardetect search=motion",
+    "streams/analyse/1080p": f"{DECODER} ! cudabgfg ! {FOLLOWER}",
 }
 
 SOAK_FRAMES = Frames("Megamind", 360, 264, 0, 200_000)
 SOAK_ELEMENTS = [
     *(f"cudabgfg method={method}" for method in ("fgd", "mog2", "adaptive")),
     "cudabgfg method=knn zones=0,0\\ 1,0\\ 1,1\\ 0,1",
-    "cudahaardetect search=motion hold-time=0.2",
+    f"{FOLLOWER} hold-time=0.2",
     "cudavisionoverlay redact=blur labels=face",
     "cudavisionjson",
 ]
