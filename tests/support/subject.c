@@ -1,0 +1,98 @@
+#include "support/subject.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+
+/* One stage with one stump: is the window's left half brighter by so much? */
+static const gchar cascade_format[] =
+    "<?xml version=\"1.0\"?><opencv_storage>"
+    "<cascade type_id=\"opencv-cascade-classifier\">"
+    "<stageType>BOOST</stageType><featureType>HAAR</featureType>"
+    "<height>12</height><width>12</width><stageNum>1</stageNum>"
+    "<stages><_><maxWeakCount>1</maxWeakCount>"
+    "<stageThreshold>0.</stageThreshold><weakClassifiers><_>"
+    "<internalNodes>0 -1 0 %s</internalNodes><leafValues>-1. 1.</leafValues>"
+    "</_></weakClassifiers></_></stages>"
+    "<features><_><rects><_>0 0 12 12 -1.</_><_>0 0 6 12 2.</_></rects></_>"
+    "</features></cascade></opencv_storage>";
+
+static gpointer
+write_cascade (gpointer threshold)
+{
+  int file = memfd_create ("cascade.xml", 0);
+
+  fail_unless (dprintf (file, cascade_format, (const gchar *) threshold) > 0);
+  return g_strdup_printf ("/proc/self/fd/%d", file);
+}
+
+static const gchar *
+keep (gchar *text)
+{
+  const gchar *kept = g_intern_string (text);
+
+  g_free (text);
+  return kept;
+}
+
+const gchar *
+test_edge_detector (guint min_size)
+{
+  static GOnce once = G_ONCE_INIT;
+  const gchar *path = g_once (&once, write_cascade, "1.");
+
+  return keep (g_strdup_printf ("cudahaardetect profile=%s label=edge "
+                                "min-neighbors=1 min-size-width=%u "
+                                "min-size-height=%u",
+      path, min_size, min_size));
+}
+
+const gchar *
+test_careless_cascade (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return g_once (&once, write_cascade, "-1000.");
+}
+
+const gchar *
+test_chain (const gchar *settings, guint min_size)
+{
+  return keep (g_strdup_printf ("cudabgfg %s ! %s search=motion ! "
+                                "cudavisionoverlay redact=blur labels=edge",
+      settings, test_edge_detector (min_size)));
+}
+
+void
+test_check_in_each_memory (
+    TestBackend backend, const gchar *description, TestSubjectFunc check)
+{
+  check (&(TestSubject){ description, backend, FALSE });
+  if (backend == TEST_CUDA) {
+    check (&(TestSubject){ description, TEST_CUDA, TRUE });
+    check (&(TestSubject){ description, TEST_CPU, TRUE });
+  }
+}
+
+void
+test_check_each_subject (TestBackend backend, TestSubjectFunc check)
+{
+  const gchar *descriptions[] = {
+    "cudabgfg method=knn output=background",
+    "cudabgfg method=fgd output=foreground",
+    "cudabgfg method=mog2 output=mask",
+    "cudabgfg method=adaptive fill-holes=true",
+    test_edge_detector (0),
+    test_chain ("downscale=2", 0),
+    "cudabgfg zones=\"0,0 1,0 1,0.9 0.2,1\" ! cudavisionoverlay",
+    "cudabgfg ! cudavisionjson",
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (descriptions); i++)
+    test_check_in_each_memory (backend, descriptions[i], check);
+}
+
+TestSubject
+test_reference_of (const TestSubject *subject)
+{
+  return (TestSubject){ subject->description, TEST_CPU, FALSE };
+}
