@@ -171,6 +171,20 @@ GST_START_TEST (test_who_stands_still_stays_for_four_histories)
 }
 GST_END_TEST
 
+/* Its middle is far from the edges that show it to be an object. */
+GST_START_TEST (test_a_large_object_that_appears_at_once_stays_whole)
+{
+  g_autoptr (Trial) trial =
+      trial_new_sized (TEST_CPU, GST_VIDEO_FORMAT_BGRx, 240, 200);
+  TestStage stage = { .object = { 40, 30, 160, 140 } };
+
+  trial_show (trial, (TestStage){ 0 }, 30);
+  trial_show (trial, stage, 80);
+  trial_probe (trial, stage);
+  assert_f_measure (trial, 0.99);
+}
+GST_END_TEST
+
 GST_START_TEST (test_a_ghost_goes_within_forty_frames)
 {
   g_autoptr (Trial) trial = trial_new ();
@@ -404,6 +418,7 @@ add_tests (TCase *tcase)
   tcase_add_test (
       tcase, test_the_only_object_on_a_plain_wall_is_not_the_camera);
   tcase_add_test (tcase, test_who_stands_still_stays_for_four_histories);
+  tcase_add_test (tcase, test_a_large_object_that_appears_at_once_stays_whole);
   tcase_add_test (tcase, test_a_ghost_goes_within_forty_frames);
   tcase_add_test (tcase, test_changing_light_is_followed_even_behind_an_object);
   tcase_add_test (tcase, test_water_is_learnt_and_a_boat_is_not);

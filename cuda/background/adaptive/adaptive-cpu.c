@@ -196,12 +196,36 @@ compare_with_sample (const CuvAdaptiveScene *scene, ptrdiff_t place, gint slot,
   }
 }
 
+/* Sample by sample, so that memory is read in order. */
+CUV_INLINE void
+compare_with_samples (const CuvAdaptiveScene *scene, ptrdiff_t place,
+    Comparison *run, gint length)
+{
+  gint waiting[RUN / LANES], n_waiting = 0;
+
+  for (gint first = 0; first < length; first += LANES)
+    if (has_unmatched (run, first))
+      waiting[n_waiting++] = first;
+  for (gint slot = 0; slot < CUV_ADAPTIVE_SAMPLES && n_waiting; slot++) {
+    gint n_left = 0;
+
+    for (gint i = 0; i < n_waiting; i++) {
+      compare_with_sample (scene, place, slot, run, waiting[i]);
+      waiting[n_left] = waiting[i];
+      n_left += has_unmatched (run, waiting[i]);
+    }
+    n_waiting = n_left;
+  }
+}
+
 /* The last lanes of a row may pass its end. They read the planes' padding, or
  * the next plane, and their results are not used. */
 CUV_INLINE void
-compare_run (
-    const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place, gint length)
+compare_run (const CuvAdaptiveJob *job, gint x, gint y, gint length)
 {
+  ptrdiff_t at = cuv_adaptive_at (job, x, y);
+  ptrdiff_t place = cuv_adaptive_place (&job->scene, job->view->shift, x, y);
+  gint play = cuv_adaptive_play (job);
   Comparison run;
 
   INDEPENDENT
@@ -218,22 +242,12 @@ compare_run (
     run.enough[i] = cuv_adaptive_close_enough (job, run.threshold[i]);
   }
 
-  /* Sample by sample, so that memory is read in order. */
-  gint waiting[RUN / LANES], n_waiting = 0;
-
-  for (gint first = 0; first < length; first += LANES)
-    if (has_unmatched (&run, first))
-      waiting[n_waiting++] = first;
-  for (gint slot = 0; slot < CUV_ADAPTIVE_SAMPLES && n_waiting; slot++) {
-    gint n_left = 0;
-
-    for (gint i = 0; i < n_waiting; i++) {
-      compare_with_sample (&job->scene, place, slot, &run, waiting[i]);
-      waiting[n_left] = waiting[i];
-      n_left += has_unmatched (&run, waiting[i]);
-    }
-    n_waiting = n_left;
-  }
+  memcpy (job->texture + at, run.texture, length * sizeof (guint32));
+  compare_with_samples (&job->scene, place, &run, length);
+  for (gint i = 0; play > 0 && i < length; i++)
+    if (run.second[i] > run.enough[i])
+      run.second[i] = cuv_min (
+          run.second[i], cuv_adaptive_distance_nearby (job, x + i, y, play));
 
   INDEPENDENT
   for (gint i = 0; i < length; i++)
@@ -247,9 +261,7 @@ compare_row (const CuvAdaptiveJob *shared, gint y)
   const CuvAdaptiveJob job = *shared;
 
   for (gint x = 0; x < job.frame.width; x += RUN)
-    compare_run (&job, cuv_adaptive_at (&job, x, y),
-        cuv_adaptive_place (&job.scene, job.view->shift, x, y),
-        MIN (RUN, job.frame.width - x));
+    compare_run (&job, x, y, MIN (RUN, job.frame.width - x));
 }
 
 /* @sums has room for CUV_FAR_RADIUS more on each side. */
@@ -378,8 +390,10 @@ learn_row (const CuvAdaptiveJob *shared, gint y)
   const CuvAdaptiveJob job = *shared;
   const CuvAdaptiveView view = *job.view;
 
-  for (gint word = 0; word < job.cleaned.stride; word++)
+  for (gint word = 0; word < job.cleaned.stride; word++) {
+    cuv_standing_prepare (&job, word, y);
     learn_word (&job, &view, word, y);
+  }
 }
 
 static void

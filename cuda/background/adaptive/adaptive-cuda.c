@@ -11,6 +11,7 @@ static const CuvKernel weigh_kernel = { "adaptive", "adaptive_weigh" };
 static const CuvKernel seed_kernel = { "adaptive", "adaptive_seed" };
 static const CuvKernel widen_kernel = { "adaptive", "adaptive_widen" };
 static const CuvKernel fill_kernel = { "adaptive", "adaptive_fill" };
+static const CuvKernel surround_kernel = { "adaptive", "adaptive_surround" };
 static const CuvKernel learn_kernel = { "adaptive", "adaptive_learn" };
 static const CuvKernel render_kernel = { "adaptive", "adaptive_render" };
 
@@ -60,6 +61,7 @@ classify (CuvBackend *backend, const CuvAdaptiveJob *job)
 static void
 learn (CuvBackend *backend, const CuvAdaptiveJob *job)
 {
+  launch_over_frame (backend, &surround_kernel, job, 32, 1);
   launch_over_frame (backend, &learn_kernel, job, 1, 1);
 }
 

@@ -10,9 +10,7 @@
 #define SIDE_PER_STEP 360
 #define MIN_HULL_RADIUS 10
 #define GHOST_FRAMES 12
-#define WARM_UP_FRAMES 5
-#define RESTLESS_START_FRAMES 100
-#define SLACK_RISE 8
+#define WARM_UP_FRAMES 4
 
 typedef struct
 {
@@ -68,7 +66,7 @@ lay_out (Model *model)
   CuvAdaptiveJob *job = &model->job;
   CuvAdaptiveScene *scene = &job->scene;
   CuvBits *planes[] = { &job->strong, &job->weak, &job->recolored, &job->shaded,
-    &job->seeds, &job->widened };
+    &job->seeds, &job->widened, &job->near_cleaned };
   Arena arena = { model->memory, 0 };
   gsize size = scene->plane_size;
 
@@ -87,6 +85,7 @@ lay_out (Model *model)
   scene->colors = arena_take (&arena, size);
   scene->textures = arena_take (&arena, size);
   job->picture = take_working_plane (&arena, job);
+  job->texture = take_working_plane (&arena, job);
   job->expected = take_working_plane (&arena, job);
   job->evidence = take_working_plane (&arena, job);
   for (guint i = 0; i < G_N_ELEMENTS (planes); i++)
@@ -168,7 +167,6 @@ choose_rates (const CuvModelSettings *settings, guint64 n_learned)
   return (CuvAdaptiveRates){
     .sample_chance = (gint) ceil (65536 / MIN (period, 1 + age / 8)),
     .mean_rate = (gint) ceil (4096 / MIN (period, 1 + age)),
-    .slack_rise = SLACK_RISE * (n_learned < RESTLESS_START_FRAMES ? 4 : 1),
     .ghost_age = (gint) MIN (span, GHOST_FRAMES),
     .doubtful_age =
         (gint) MIN (MIN (span * 0.3, GHOST_FRAMES + age / 2), CUV_MAX_AGE - 1),

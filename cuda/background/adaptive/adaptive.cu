@@ -199,6 +199,13 @@ adaptive_compare (const __grid_constant__ CuvAdaptiveJob job)
     for (int i = 0; i < SAMPLE_BATCH; i++)
       distances = cuv_distances_add_sample (
           distances, &job.scene, place, slot + i, look);
+
+  int32_t play = cuv_adaptive_play (&job);
+
+  if (play > 0 && distances.second > enough)
+    distances.second = cuv_min (
+        distances.second, cuv_adaptive_distance_nearby (&job, x, y, play));
+  job.texture[at] = look.texture;
   job.evidence[at] =
       cuv_adaptive_evidence (&job, at, place, threshold, distances.second);
 }
@@ -278,6 +285,13 @@ adaptive_fill (const __grid_constant__ CuvAdaptiveJob job)
 {
   if (cuv_adaptive_is_inside (&job, 32 * cuv_item_x (), cuv_item_y ()))
     cuv_outline_fill (&job, cuv_item_x (), cuv_item_y ());
+}
+
+extern "C" __global__ void
+adaptive_surround (const __grid_constant__ CuvAdaptiveJob job)
+{
+  if (cuv_adaptive_is_inside (&job, 32 * cuv_item_x (), cuv_item_y ()))
+    cuv_standing_prepare (&job, cuv_item_x (), cuv_item_y ());
 }
 
 extern "C" __global__ void

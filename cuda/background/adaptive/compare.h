@@ -11,6 +11,10 @@
 #define CUV_NEAR_MISS_FROM 10
 #define CUV_RECOLORED_FROM 12
 
+/* The play of a shaking camera, in search steps, and what it costs to use. */
+#define CUV_MAX_PLAY 6
+#define CUV_PLAY_PENALTY 12
+
 /* How much a shadow may change the hue, and vary between neighbours. */
 #define CUV_SHADOW_HUE_LEVELS 6
 #define CUV_SHADOW_HUE_SHARE 6
@@ -109,6 +113,34 @@ cuv_distances_add_sample (CuvDistances distances, const CuvAdaptiveScene *scene,
       cuv_min (distances.second, cuv_max (distances.nearest, distance));
   distances.nearest = cuv_min (distances.nearest, distance);
   return distances;
+}
+
+/* A shaking camera also turns and blurs, which no shift undoes. So a pixel may
+ * show what is expected this far from it: half the camera's usual step. */
+CUV_INLINE int32_t
+cuv_adaptive_play (const CuvAdaptiveJob *job)
+{
+  return cuv_min (
+      (job->view->shake + 256) >> 9, CUV_MAX_PLAY * job->search_step);
+}
+
+/* By colour alone, which is scaled up to stand for texture too. */
+CUV_INLINE int32_t
+cuv_adaptive_distance_nearby (
+    const CuvAdaptiveJob *job, int32_t x, int32_t y, int32_t play)
+{
+  uint32_t color = job->picture[cuv_adaptive_at (job, x, y)];
+  int32_t least = INT32_MAX;
+
+  for (int row = -2; row <= 2; row++)
+    for (int column = -2; column <= 2; column++) {
+      ptrdiff_t at = cuv_adaptive_at (job,
+          cuv_clamp (x + column * play / 2, 0, job->frame.width - 1),
+          cuv_clamp (y + row * play / 2, 0, job->frame.height - 1));
+
+      least = cuv_min (least, cuv_color_distance (color, job->expected[at]));
+    }
+  return least * 3 / 2 + CUV_PLAY_PENALTY;
 }
 
 CUV_INLINE int32_t

@@ -23,6 +23,7 @@ typedef struct
 typedef struct
 {
   CuvOffset shift; /* where the picture has moved to */
+  int32_t shake; /* its recent movement from frame to frame, in 256ths */
   int32_t gain; /* the change of brightness, in 256ths */
   int32_t unrest; /* the recent size of the gain, in 65536ths */
   uint32_t best_in_row[CUV_ADAPTIVE_ROUNDS][CUV_ADAPTIVE_SEARCH_ROWS];
@@ -47,7 +48,6 @@ typedef struct
 {
   int32_t sample_chance; /* of replacing a sample, in 65536ths */
   int32_t mean_rate; /* in 4096ths */
-  int32_t slack_rise;
   /* The ages at which foreground becomes background. */
   int32_t ghost_age, doubtful_age, object_age;
   bool frozen;
@@ -61,13 +61,14 @@ typedef struct
 
   /* Working planes, which point at the frame's first pixel. */
   uint32_t *picture; /* colours */
+  uint32_t *texture; /* of the picture */
   uint32_t *expected; /* the mean in this view, and picture / mean */
   uint32_t *evidence;
   int32_t stride;
   CuvBits strong, weak, recolored, shaded, seeds, widened;
 
   CuvRawMask mask;
-  CuvBits cleaned;
+  CuvBits cleaned, near_cleaned;
   uint32_t *image; /* where the background is rendered */
 
   int32_t search_reach, search_step, search_round;

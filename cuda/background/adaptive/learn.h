@@ -9,16 +9,19 @@
 #define CUV_SAFE_DISTANCE 2
 #define CUV_MAX_SLACK 4000
 #define CUV_MAX_AGE 0xffff
+#define CUV_CALM_FRAMES 8
+#define CUV_NEAR_MISS_RISE 12
+#define CUV_CALM_FALL 4
 #define CUV_STILL_LEVELS 12
 
 /* A pixel blinks if it changes sides more often than once in this period. */
 #define CUV_BLINK_PERIOD 4
 #define CUV_BLINKING_FROM 32
-#define CUV_BLINK_RISE 4
+#define CUV_BLINK_RISE 64
 
 /* A pixel with this much slack is restless, and renews its samples faster. */
 #define CUV_RESTLESS_FROM 64
-#define CUV_RESTLESS_HASTE 2
+#define CUV_RESTLESS_HASTE 4
 /* So do all pixels while the light changes, and their means follow closely. */
 #define CUV_UNREST_FROM 96
 #define CUV_UNREST_HASTE 8
@@ -30,6 +33,7 @@
  * for a certain ghost. Within CUV_GHOST_DOUBT of 0 they tell nothing. */
 #define CUV_GHOST_SCALE 2048
 #define CUV_GHOST_DOUBT 160
+#define CUV_GHOST_OCTAVES 5
 #define CUV_GHOST_PEER_AGE 20
 
 /* What the masks say of a pixel, or of each in a word, as a bit. */
@@ -38,11 +42,18 @@ typedef struct
   uint32_t foreground, near_foreground, shadow;
 } CuvStanding;
 
+CUV_INLINE void
+cuv_standing_prepare (const CuvAdaptiveJob *job, int32_t word, int32_t y)
+{
+  cuv_bits_row (&job->near_cleaned, y)[word] =
+      cuv_bits_dilated (&job->cleaned, word, y, CUV_SAFE_DISTANCE);
+}
+
 CUV_INLINE CuvStanding
 cuv_standing_of_word (const CuvAdaptiveJob *job, int32_t word, int32_t y)
 {
   CuvStanding standings = { cuv_bits_row (&job->cleaned, y)[word],
-    cuv_bits_dilated (&job->cleaned, word, y, CUV_SAFE_DISTANCE),
+    cuv_bits_row (&job->near_cleaned, y)[word],
     cuv_bits_row (&job->mask.shadow, y)[word] };
 
   return standings;
@@ -96,8 +107,11 @@ cuv_adaptive_look_nearby (const CuvAdaptiveJob *job, int32_t x, int32_t y,
       x + cuv_random_offset (random, reach), 0, job->frame.width - 1);
   y = cuv_clamp (
       y + cuv_random_offset (random >> 8, reach), 0, job->frame.height - 1);
-  return cuv_appearance_read (
-      job->picture + cuv_adaptive_at (job, x, y), job->stride);
+
+  ptrdiff_t at = cuv_adaptive_at (job, x, y);
+  CuvAppearance look = { job->picture[at], job->texture[at] };
+
+  return look;
 }
 
 /* Makes the pixel background as it is now, in every @slot_step-th sample. */
@@ -154,18 +168,19 @@ cuv_adaptive_count_blinks (
   return blinked & (tally >= CUV_BLINKING_FROM);
 }
 
-/* In clear background the slack rises on a near miss and else falls by 1, so
- * it settles where near misses are rare. Blinking raises it even under the
- * mask, where rough water would otherwise stay for good. */
+/* In clear background the slack rises on a near miss and else falls, so it
+ * settles where near misses are rare. It falls faster in a lull, or traffic
+ * that was once overlooked would keep it high. Blinking raises it even under
+ * the mask, where rough water would otherwise stay for good. */
 CUV_INLINE void
 cuv_adaptive_tune_slack (
     const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place, int32_t clear)
 {
   uint32_t evidence = job->evidence[at];
-  int32_t rise = job->rates.slack_rise;
-  int32_t change = clear * (evidence & CUV_EVIDENCE_NEAR_MISS ? rise : -1) +
-      cuv_adaptive_count_blinks (&job->scene, place, evidence) *
-          CUV_BLINK_RISE * rise;
+  int32_t fall = job->scene.still[place] > CUV_CALM_FRAMES ? CUV_CALM_FALL : 1;
+  int32_t change =
+      clear * (evidence & CUV_EVIDENCE_NEAR_MISS ? CUV_NEAR_MISS_RISE : -fall) +
+      cuv_adaptive_count_blinks (&job->scene, place, evidence) * CUV_BLINK_RISE;
 
   job->scene.slack[place] =
       cuv_clamp (job->scene.slack[place] + change, 1, CUV_MAX_SLACK);
@@ -279,7 +294,8 @@ cuv_ghost_consult_peers (
   for (int i = 0; i < 2; i++) {
     random = cuv_adaptive_hash (random);
 
-    int32_t reach = 2 * job->ghost_stride << (random >> 16 & 3);
+    int32_t reach = 2 * job->ghost_stride
+        << ((random >> 16) * CUV_GHOST_OCTAVES >> 16);
     int32_t peer_x = x + cuv_random_offset (random, reach);
     int32_t peer_y = y + cuv_random_offset (random >> 8, reach);
 

@@ -189,6 +189,11 @@ cuv_view_commit (CuvAdaptiveView *view, CuvOffset shift, const int32_t *bins)
 {
   int32_t gain = cuv_view_choose_gain (bins);
 
+  view->shake += (256 *
+                         (cuv_gap (shift.x, view->shift.x) +
+                             cuv_gap (shift.y, view->shift.y)) -
+                     view->shake) >>
+      3;
   view->shift = shift;
   view->gain = gain;
   view->unrest += (cuv_gap (gain, 0) * 256 - view->unrest) >> 3;

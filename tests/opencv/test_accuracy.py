@@ -1,0 +1,80 @@
+"""The scoring command, and by it the accuracy of the adaptive method."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from paths import BUILD, ROOT, shared
+
+SIZE = 64
+# The best F of OpenCV 4.6's KNN, MOG2 and GSOC, with or without a median filter.
+BEST_OF_OPENCV = {"HighwayI": 0.6877, "canoe": 0.9379, "highway": 0.9516, "illumination": 0.3964}
+
+
+def run(folder, *options):
+    command = [sys.executable, ROOT / "tests/bench/score.py", folder, "--build", BUILD, *options]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def table(folder, *options):
+    """Precision, recall and F by sequence and method."""
+    process = run(folder, *options)
+    assert process.returncode == 0, process.stderr
+    rows = [line.strip(" |").split(" | ") for line in process.stdout.splitlines()[2:]]
+    return {(row[0], row[1]): [float(x) for x in row[2:]] for row in rows}
+
+
+def encode(path, frames):
+    source = ["-f", "rawvideo", "-pix_fmt", "gray", "-s", f"{SIZE}x{SIZE}", "-i", "-"]
+    command = ["ffmpeg", "-v", "error", "-y", *source, "-c:v", "ffv1", path]
+    subprocess.run(command, input=frames.tobytes(), check=True)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A white square of 400 pixels appears in the one scored frame."""
+    video = np.full((42, SIZE, SIZE), 60, np.uint8)
+    video[40:, 10:30, 10:30] = 255
+    labels = np.full_like(video, 255)
+    labels[40] = 0
+    # Of its rows, 10 are hits, 3 + 2 false alarms and 5 not scored. 15 more are misses.
+    for first, end, label in [(13, 15, 50), (15, 17, 85), (17, 20, 170), (20, 45, 255)]:
+        labels[40, first:end, 10:30] = label
+
+    encode(tmp_path / "square.mkv", video)
+    encode(tmp_path / "square.gt.mkv", labels)
+    (tmp_path / "square.json").write_text(json.dumps({"first_scored": 40, "last_scored": 40}))
+    return tmp_path
+
+
+def test_pixels_are_counted_by_cdnets_rules(folder):
+    scores = table(folder)
+    assert {"knn", "fgd", "mog2", "adaptive", "cv2 KNN, median"} <= {key[1] for key in scores}
+    for method in ("knn", "mog2", "cv2 MOG2"):
+        assert scores["square", method] == scores["mean", method] == [0.6667, 0.4, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda f: (f / "square.json").unlink(), "holds no sequence"),
+        (lambda f: (f / "square.gt.mkv").unlink(), "square.gt.mkv is missing"),
+        (lambda f: (f / "square.json").write_text("{}"), "first_scored"),
+        (lambda f: encode(f / "square.mkv", np.zeros(SIZE * SIZE, np.uint8)), "size or length"),
+    ],
+)
+def test_a_broken_sequence_is_named(folder, spoil, message):
+    spoil(folder)
+    process = run(folder, "--methods", "knn", "--peers")
+    assert process.returncode == 1
+    assert message in process.stderr and "Traceback" not in process.stderr
+
+
+def test_adaptive_beats_opencv_on_every_sequence():
+    scores = table(shared("data/bgs"), "--methods", "adaptive", "--peers")
+    for sequence, best in BEST_OF_OPENCV.items():
+        assert scores[sequence, "adaptive"][2] > best, sequence
+    assert scores["mean", "adaptive"][2] >= 0.84
