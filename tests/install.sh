@@ -19,7 +19,8 @@ fail() {
 check_plugin() {
   local plugin=$1 symbols
 
-  gst-inspect-1.0 cudavision | grep "Filename *$plugin$" >/dev/null || fail "GStreamer does not load $plugin"
+  [ "$(gst-inspect-1.0 cudavision | sed -n 's/^ *Filename *//p')" -ef "$plugin" ] ||
+    fail "GStreamer does not load $plugin"
   symbols=$(nm -D --defined-only --format=just-symbols "$plugin" | xargs)
   [ "$symbols" = "gst_plugin_cudavision_get_desc gst_plugin_cudavision_register" ] ||
     fail "the plugin exports $symbols"
