@@ -134,6 +134,9 @@ begin_frame (CuvDetector *self, const CuvFrame *frame, const CuvSearch *search,
 
     pixels += area.width * area.height;
   }
+  /* These mostly scan a small part of the pyramid. */
+  if (mask || self->settings->find_largest)
+    pixels /= 4;
   *scan =
       (CuvScan){ .program = self->scanner->get_program (self->scanner, pixels),
         .integer = integer,

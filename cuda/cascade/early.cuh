@@ -20,12 +20,11 @@ struct Queues
   float *norms; /* by the window's row */
   int32_t *votes; /* by its place in the queue */
   uint8_t *entries;
-  int32_t *lengths;
   int size; /* of each array, or half */
   int pitch; /* words from one row of windows to the next */
 
-  __device__ Queues (const Tile &tile, int32_t *shared_lengths)
-      : lengths (shared_lengths), size (tile.layout->rows * CUV_WARP),
+  __device__ Queues (const Tile &tile)
+      : size (tile.layout->rows * CUV_WARP),
         pitch (cuv_layout_window (tile.layout, 0, 1))
   {
     norms = (float *) tile.work;
@@ -43,9 +42,11 @@ struct Queues
     return norms[row * CUV_WARP + bank];
   }
 
-  __device__ int32_t &length (uint32_t stage, int bank) const
+  CUV_INLINE int32_t &length (uint32_t stage, int bank)
   {
-    return lengths[stage % 2 * CUV_WARP + bank];
+    __shared__ int32_t lengths[2][CUV_WARP];
+
+    return lengths[stage % 2][bank];
   }
 
   __device__ uint8_t &entry (uint32_t stage, int place, int bank) const
@@ -102,14 +103,14 @@ lowest_row (uint32_t rows)
 }
 
 /* Counts the votes of the first few of @rows, and returns the rest. */
-template <int kCount, typename Classifier>
+template <int kCount, typename Trees>
 CUV_INLINE uint32_t
-vote_rows (const CuvScanJob &job, const Tile &tile, const Queues &queues,
-    uint32_t rows)
+vote_rows (const CuvScan &scan, const Tile &tile, const Trees &trees,
+    const Queues &queues, uint32_t rows)
 {
   if constexpr (kCount > 1) {
     if (__popc (rows) < kCount)
-      return vote_rows<kCount / 2, Classifier> (job, tile, queues, rows);
+      return vote_rows<kCount / 2> (scan, tile, trees, queues, rows);
   }
 
   Window windows[kCount];
@@ -120,11 +121,11 @@ vote_rows (const CuvScanJob &job, const Tile &tile, const Queues &queues,
   for (int i = 0; i < kCount; i++, rest &= rest - 1) {
     int row = lowest_row (rest);
 
-    windows[i] = window_at (tile, job.scan, row * queues.pitch + lane_index (),
+    windows[i] = window_at (tile, scan, row * queues.pitch + lane_index (),
         queues.norm (row, queues.bank_of (lane_index (), row)));
   }
   count_votes<kCount> (
-      Classifier (job, tile), job.scan.program.stages[0], 0, 1, windows, votes);
+      trees, 0, scan.program.stages[0].end_tree, 1, windows, votes);
 #pragma unroll
   for (int i = 0; i < kCount; i++, rows &= rows - 1)
     queues.votes[lowest_row (rows) * CUV_WARP + lane_index ()] = votes[i];
@@ -152,19 +153,20 @@ queue_row (const CuvScan &scan, const Tile &tile, const Queues &queues, int row)
         1, bank, row | (scan.skipping && unsettled ? ENTRY_UNSETTLED : 0));
 }
 
-template <typename Classifier>
+template <typename Trees>
 CUV_INLINE void
-run_first_stage (const CuvScanJob &job, const Tile &tile, const Queues &queues)
+run_first_stage (const CuvScan &scan, const Tile &tile, const Trees &trees,
+    const Queues &queues)
 {
   uint32_t rows = 0;
 
 #pragma unroll 1
   for (int row = warp_index (); row < tile.rows; row += TILE_WARPS)
-    rows |= store_norms (job.scan, tile, queues, row) << (row / TILE_WARPS);
+    rows |= store_norms (scan, tile, queues, row) << (row / TILE_WARPS);
   for (uint32_t rest = rows; rest;)
-    rest = vote_rows<Classifier::kBatch, Classifier> (job, tile, queues, rest);
+    rest = vote_rows<Trees::kBatch> (scan, tile, trees, queues, rest);
   for (; rows; rows &= rows - 1)
-    queue_row (job.scan, tile, queues, lowest_row (rows));
+    queue_row (scan, tile, queues, lowest_row (rows));
 }
 
 /* Some trees of a stage, for @count places of all queues. */
@@ -172,18 +174,18 @@ struct Share
 {
   uint32_t stage;
   int first_place, count;
-  int first_tree, tree_stride;
+  uint32_t first_tree, end_tree;
+  int tree_stride;
 };
 
-template <int kCount, typename Classifier>
+template <int kCount, typename Trees>
 CUV_INLINE void
-vote_share (const CuvScanJob &job, const Tile &tile, const Queues &queues,
-    int length, const Share &share)
+vote_share (const CuvScan &scan, const Tile &tile, const Trees &trees,
+    const Queues &queues, int length, const Share &share)
 {
   if constexpr (kCount > 1) {
     if (share.count < kCount)
-      return vote_share<kCount - 1, Classifier> (
-          job, tile, queues, length, share);
+      return vote_share<kCount - 1> (scan, tile, trees, queues, length, share);
   }
 
   Window windows[kCount];
@@ -195,11 +197,10 @@ vote_share (const CuvScanJob &job, const Tile &tile, const Queues &queues,
     Queued queued =
         peek (queues, share.stage, place, lane_index (), place < length);
 
-    windows[i] = window_at (tile, job.scan, queued.offset, queued.norm);
+    windows[i] = window_at (tile, scan, queued.offset, queued.norm);
   }
-  count_votes<kCount> (Classifier (job, tile),
-      job.scan.program.stages[share.stage], share.first_tree, share.tree_stride,
-      windows, votes);
+  count_votes<kCount> (trees, share.first_tree, share.end_tree,
+      share.tree_stride, windows, votes);
 #pragma unroll
   for (int i = 0; i < kCount; i++)
     atomicAdd (
@@ -208,13 +209,15 @@ vote_share (const CuvScanJob &job, const Tile &tile, const Queues &queues,
 }
 
 /* Warps form teams. The teams share out the places of the queues evenly, and
- * the warps of a team share out the trees. */
-template <typename Classifier>
+ * the warps of a team share out the trees. Ends with a barrier. */
+template <typename Trees>
 CUV_INLINE void
-vote_queues (const CuvScanJob &job, const Tile &tile, const Queues &queues,
-    uint32_t stage, int length, int longest)
+vote_queues (const CuvScan &scan, const Tile &tile, Trees &trees,
+    const Queues &queues, uint32_t stage, int length, int longest)
 {
-  constexpr int kBatch = Classifier::kBatch;
+  constexpr int kBatch = Trees::kBatch;
+  uint32_t tree = scan.program.stages[stage].first_tree;
+  uint32_t end_tree = scan.program.stages[stage].end_tree;
   int shift = 0;
 
   while (2 << shift <= TILE_WARPS && 2 * kBatch << shift <= longest)
@@ -222,12 +225,18 @@ vote_queues (const CuvScanJob &job, const Tile &tile, const Queues &queues,
 
   int team = warp_index () & ((1 << shift) - 1);
   int end = longest * (team + 1) >> shift;
-  Share share = { stage, longest * team >> shift, 0, warp_index () >> shift,
-    TILE_WARPS >> shift };
 
-  for (; share.first_place < end; share.first_place += kBatch) {
-    share.count = end - share.first_place;
-    vote_share<kBatch, Classifier> (job, tile, queues, length, share);
+  while (tree < end_tree) {
+    Share share = { stage, longest * team >> shift, 0,
+      tree + (warp_index () >> shift), trees.cover (tree, end_tree),
+      TILE_WARPS >> shift };
+
+    for (; share.first_place < end; share.first_place += kBatch) {
+      share.count = end - share.first_place;
+      vote_share<kBatch> (scan, tile, trees, queues, length, share);
+    }
+    tree = share.end_tree;
+    __syncthreads ();
   }
 }
 
@@ -261,21 +270,20 @@ hand_over (const CuvScanJob &job, const Tile &tile, const Queued &queued)
 }
 
 /* A warp takes one window through the remaining early stages. */
-template <typename Classifier>
+template <typename Trees>
 CUV_INLINE void
 follow_window (const CuvScanJob &job, const Tile &tile, const Queued &queued,
     uint32_t from)
 {
   Window window = window_at (tile, job.scan, queued.offset, queued.norm);
 
-  if (team_passes<CUV_WARP, Classifier> (job, tile, window, from,
-          job.deep_stage,
+  if (team_passes<CUV_WARP, Trees> (job, tile, window, from, job.deep_stage,
           [] (int32_t votes, uint32_t) { return warp_sum (votes); }) &&
       lane_index () == 0)
     hand_over (job, tile, queued);
 }
 
-template <typename Classifier>
+template <typename Trees>
 CUV_INLINE void
 follow_windows (const CuvScanJob &job, const Tile &tile, const Queues &queues,
     uint32_t stage, int length, int longest)
@@ -289,20 +297,25 @@ follow_windows (const CuvScanJob &job, const Tile &tile, const Queues &queues,
         ALL_LANES, place < length && number % TILE_WARPS == warp_index ());
 
     for (; mine; mine &= mine - 1)
-      follow_window<Classifier> (job, tile,
+      follow_window<Trees> (job, tile,
           peek (queues, stage, place, __ffs (mine) - 1, true), stage);
     before += __popc (banks);
   }
 }
 
-/* Takes a built tile up to the deep stages. The 64 @lengths start as 0. */
-template <typename Classifier>
+/* Builds a tile, and takes it up to the deep stages. */
+template <typename Trees>
 CUV_INLINE void
-run_early_stages (const CuvScanJob &job, const Tile &tile, int32_t *lengths)
+run_early_stages (const CuvScanJob &job, const Tile &tile)
 {
-  Queues queues (tile, lengths);
+  typename Trees::Near near (job, tile);
+  Queues queues (tile);
 
-  run_first_stage<Classifier> (job, tile, queues);
+  if (threadIdx.x < CUV_WARP)
+    queues.length (1, threadIdx.x) = 0;
+  near.hold (0);
+  build_tile<CUV_TILE_THREADS> (tile, job.scan, true);
+  run_first_stage (job.scan, tile, near, queues);
   for (uint32_t stage = 1;; stage++) {
     __syncthreads ();
 
@@ -315,13 +328,11 @@ run_early_stages (const CuvScanJob &job, const Tile &tile, int32_t *lengths)
       return;
     }
     if (warp_sum (length) <= longest * (int) job.sparse_lanes)
-      return follow_windows<Classifier> (
-          job, tile, queues, stage, length, longest);
+      return follow_windows<Trees> (job, tile, queues, stage, length, longest);
 
     if (warp_index () == 0)
       queues.length (stage + 1, lane_index ()) = 0;
-    vote_queues<Classifier> (job, tile, queues, stage, length, longest);
-    __syncthreads ();
+    vote_queues (job.scan, tile, near, queues, stage, length, longest);
     requeue (job.scan, tile, queues, stage, length, longest);
   }
 }

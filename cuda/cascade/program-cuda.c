@@ -2,9 +2,7 @@
 
 #define STUMP_RECTS 3
 #define TABLE_ALIGNMENT 128
-#define MAX_TABLES 12
-/* The kernels load stumps ahead, also past the last. */
-#define READ_AHEAD (CUV_DEEP_THREADS * sizeof (CuvStumpTerms))
+#define MAX_TABLES 8
 
 /* A table in ordinary memory, and the pointer to aim at its copy. */
 typedef struct
@@ -29,7 +27,8 @@ cuv_program_fits_stumps (
       sizeof (guint32) * layouts[1].stride * (cascade->height + 1);
 
   if (cascade->kind != CUV_CASCADE_HAAR || !cascade->stumps_only ||
-      window_bytes > G_MAXUINT16)
+      window_bytes > G_MAXUINT16 ||
+      cascade->stages[0].n_trees > CUV_NEAR_STUMPS)
     return FALSE;
   for (guint n = 0; n < cascade->n_nodes; n++) {
     if (cascade->nodes[n].feature.n_rects > STUMP_RECTS)
@@ -44,27 +43,37 @@ pack_offsets (const gint32 *words)
   return (guint32) words[0] * 4 | (guint32) words[1] * 4 << 16;
 }
 
+static guint32
+pack_float (gfloat value)
+{
+  guint32 bits;
+
+  memcpy (&bits, &value, sizeof bits);
+  return bits;
+}
+
 /* Rectangles that a stump lacks are empty and have no weight. */
 static void
 pack_stump (const CuvProgram *program, const CuvTileLayout *layout, guint index,
-    CuvStumpCorners *corners, CuvStumpTerms *terms, CuvStumpThird *third)
+    CuvStumpPart *parts, gsize stride)
 {
   const CuvScanNode *node = &program->nodes[index];
-  guint32 packed[2 * STUMP_RECTS] = { 0 };
-  gfloat weights[STUMP_RECTS] = { 0 };
+  guint32 corners[2 * STUMP_RECTS] = { 0 }, weights[STUMP_RECTS] = { 0 };
 
   for (gsize i = 0; i < node->n_corners; i++) {
     const gint32 *at = layout->corners[node->first_corners + i].at;
 
-    packed[2 * i] = pack_offsets (at);
-    packed[2 * i + 1] = pack_offsets (at + 2);
-    weights[i] = program->weights[node->first_corners + i];
+    corners[2 * i] = pack_offsets (at);
+    corners[2 * i + 1] = pack_offsets (at + 2);
+    weights[i] = pack_float (program->weights[node->first_corners + i]);
   }
-  *corners = (CuvStumpCorners){ { packed[0] | (node->n_corners == STUMP_RECTS),
-      packed[1], packed[2], packed[3] } };
-  *terms = (CuvStumpTerms){ { weights[0], weights[1] }, node->threshold,
-    node->vote[0] };
-  *third = (CuvStumpThird){ { packed[4], packed[5] }, weights[2] };
+  corners[0] |= node->n_corners == STUMP_RECTS;
+  parts[index] =
+      (CuvStumpPart){ { corners[0], corners[1], corners[2], corners[3] } };
+  parts[stride + index] = (CuvStumpPart){ { weights[0], weights[1],
+      pack_float (node->threshold), node->vote[0] } };
+  parts[2 * stride + index] =
+      (CuvStumpPart){ { corners[4], corners[5], weights[2] } };
 }
 
 static void
@@ -80,8 +89,8 @@ add_table (Upload *upload, gpointer pointer, gconstpointer data, gsize size)
 static gpointer
 copy_tables (CuvBackend *backend, const Upload *upload, GError **error)
 {
-  guint8 *memory = cuv_backend_alloc (
-      backend, upload->size + READ_AHEAD, "the cascade", error);
+  guint8 *memory =
+      cuv_backend_alloc (backend, upload->size, "the cascade", error);
   guint8 *next = memory;
 
   for (guint i = 0; memory && i < upload->n_tables; i++) {
@@ -100,10 +109,10 @@ cuv_program_upload (CuvBackend *backend, const CuvCascade *cascade,
     GError **error)
 {
   g_autoptr (CuvHostProgram) host = cuv_program_new (cascade, layouts);
-  gsize n_stumps = stumps ? cascade->n_trees : 0;
-  g_autofree CuvStumpCorners *corners = g_new (CuvStumpCorners, 2 * n_stumps);
-  g_autofree CuvStumpThird *thirds = g_new (CuvStumpThird, 2 * n_stumps);
-  g_autofree CuvStumpTerms *terms = g_new (CuvStumpTerms, n_stumps);
+  gsize stride = CUV_ROUND_UP (
+      cascade->n_trees + MAX (CUV_DEEP_THREADS, CUV_NEAR_STUMPS), 8);
+  gsize n_parts = stumps ? CUV_STUMP_PARTS * stride : 0;
+  g_autofree CuvStumpPart *parts = g_new0 (CuvStumpPart, 2 * n_parts);
   Upload upload = { 0 };
 
   *program = host->program;
@@ -119,12 +128,10 @@ cuv_program_upload (CuvBackend *backend, const CuvCascade *cascade,
     ADD_TABLE (&upload, layout->corners, layout->corners, host->n_corners);
     if (!stumps)
       continue;
-    for (gsize n = 0; n < n_stumps; n++)
-      pack_stump (program, layout, n, &corners[i * n_stumps + n], &terms[n],
-          &thirds[i * n_stumps + n]);
-    ADD_TABLE (&upload, stumps[i].corners, corners + i * n_stumps, n_stumps);
-    ADD_TABLE (&upload, stumps[i].thirds, thirds + i * n_stumps, n_stumps);
-    ADD_TABLE (&upload, stumps[i].terms, terms, n_stumps);
+    for (guint n = 0; n < cascade->n_trees; n++)
+      pack_stump (program, layout, n, parts + i * n_parts, stride);
+    stumps[i].stride = stride;
+    ADD_TABLE (&upload, stumps[i].parts, parts + i * n_parts, n_parts);
   }
   return copy_tables (backend, &upload, error);
 }

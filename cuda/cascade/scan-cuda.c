@@ -15,7 +15,7 @@
 #define DEEP_BLOCKS_PER_SM 8
 
 #define CAPACITY (1 << 18)
-#define STATIC_SHARED_BYTES 1024
+#define STATIC_SHARED_BYTES 5120
 #define MAX_SPILL_BYTES (64 << 20)
 
 typedef struct

@@ -12,30 +12,26 @@
 /* Rows are resized this many at a time, also at the end of a tile. */
 #define CUV_RESIZE_BATCH 4
 
-/* A stump of up to three rectangles, in three loads. Corners are byte offsets.
- * The last load is needed only if bit 0 of the first corner is set. */
-typedef struct __attribute__ ((aligned (16)))
-{
-  uint32_t corners[4]; /* two in each word, for two rectangles */
-} CuvStumpCorners;
-
-typedef struct __attribute__ ((aligned (16)))
-{
-  float weights[2], threshold;
-  int32_t vote; /* of the left leaf */
-} CuvStumpTerms;
-
-typedef struct __attribute__ ((aligned (16)))
-{
-  uint32_t corners[2];
-  float weight;
-} CuvStumpThird;
+/* Stumps of up to three rectangles, in three parts of four words:
+ *
+ * 0: the corners of two rectangles, as byte offsets of 16 bits. Bit 0 of the
+ *    first says that there is a third rectangle.
+ * 1: their two weights, the threshold, and the vote of the left leaf.
+ * 2: the corners and the weight of the third rectangle. */
+#define CUV_STUMP_PARTS 3
+/* A tile keeps this many in shared memory. They must cover the first stage. */
+#define CUV_NEAR_STUMPS (CUV_TILE_THREADS / CUV_STUMP_PARTS)
 
 typedef struct
 {
-  const CuvStumpCorners *corners;
-  const CuvStumpTerms *terms;
-  const CuvStumpThird *thirds;
+  uint32_t words[4];
+} CuvStumpPart;
+
+/* Part p of stump n is parts[p * stride + n]. */
+typedef struct
+{
+  const CuvStumpPart *parts;
+  uint32_t stride; /* leaves room to load ahead, past the last stump */
 } CuvStumps;
 
 /* Byte offsets into a block's memory, which starts with the integral. */

@@ -31,10 +31,9 @@ find_level (const CuvScan &scan, int tile)
   return count - 1;
 }
 
-template <typename Classifier, int kStep>
+template <typename Trees, int kStep>
 CUV_INLINE void
-scan_tile (const CuvScanJob &job, int level, int number, uint8_t *memory,
-    int32_t *lengths)
+scan_tile (const CuvScanJob &job, int level, int number, uint8_t *memory)
 {
   const CuvScan &scan = job.scan;
   Tile tile = place_tile<kStep> (job, level,
@@ -42,20 +41,16 @@ scan_tile (const CuvScanJob &job, int level, int number, uint8_t *memory,
           &scan.levels[level], &scan.program.layouts[kStep - 1], number),
       memory);
 
-  if (cuv_tile_moves (&tile, &scan, 0, 0, tile.columns, tile.rows)) {
-    if (threadIdx.x < 2 * CUV_WARP)
-      lengths[threadIdx.x] = 0;
-    build_tile<CUV_TILE_THREADS> (tile, scan, true);
-    run_early_stages<Classifier> (job, tile, lengths);
-  }
+  if (cuv_tile_moves (&tile, &scan, 0, 0, tile.columns, tile.rows))
+    run_early_stages<Trees> (job, tile);
 }
 
 /* The last tiles go first: small levels have few flat windows, and are slow. */
-template <typename Classifier, bool kSpilled>
+template <typename Trees, bool kSpilled>
 CUV_INLINE void
 scan_tiles (const CuvScanJob &job)
 {
-  __shared__ int32_t lengths[2 * CUV_WARP];
+
   uint8_t *memory = block_memory<kSpilled> (job);
   int number = job.end_tile - 1 - blockIdx.x;
 
@@ -63,9 +58,9 @@ scan_tiles (const CuvScanJob &job)
     int level = find_level (job.scan, number);
 
     if (job.scan.levels[level].step == 1)
-      scan_tile<Classifier, 1> (job, level, number, memory, lengths);
+      scan_tile<Trees, 1> (job, level, number, memory);
     else
-      scan_tile<Classifier, 2> (job, level, number, memory, lengths);
+      scan_tile<Trees, 2> (job, level, number, memory);
     number -= gridDim.x;
   } while (kSpilled && number >= job.first_tile);
 }
@@ -100,7 +95,7 @@ block_sum (int32_t value, uint32_t turn)
   return value;
 }
 
-template <typename Classifier, bool kSpilled>
+template <typename Trees, bool kSpilled>
 CUV_INLINE bool
 passes_deep_stages (const CuvScanJob &job, const CuvSurvivor &survivor)
 {
@@ -115,13 +110,13 @@ passes_deep_stages (const CuvScanJob &job, const CuvSurvivor &survivor)
       job, survivor.hit, step, cuv_hit_column (survivor.hit) * step, 1, false);
   Window window = window_at (tile, job.scan, 0, survivor.norm);
 
-  return team_passes<CUV_DEEP_THREADS, Classifier> (job, tile, window,
+  return team_passes<CUV_DEEP_THREADS, Trees> (job, tile, window,
       job.deep_stage, program.n_stages,
       [] (int32_t votes, uint32_t stage) { return block_sum (votes, stage); });
 }
 
 /* The windows of a tile of one row that fail the first stage, as bits. */
-template <typename Classifier>
+template <typename Trees>
 CUV_INLINE uint32_t
 find_failures (const CuvScanJob &job, const Tile &tile)
 {
@@ -134,7 +129,7 @@ find_failures (const CuvScanJob &job, const Tile &tile)
   __shared__ int32_t shares[DEEP_WARPS][CUV_WARP];
   int32_t votes;
 
-  count_votes<1> (Classifier (job, tile), stage, warp_index (), DEEP_WARPS,
+  count_votes<1> (Trees (job, tile), warp_index (), stage.end_tree, DEEP_WARPS,
       &window, &votes);
   shares[warp_index ()][column] = votes;
   __syncthreads ();
@@ -150,7 +145,7 @@ find_failures (const CuvScanJob &job, const Tile &tile)
 }
 
 /* Walks left from @hit, for as long as windows fail the first stage. */
-template <typename Classifier, bool kSpilled>
+template <typename Trees, bool kSpilled>
 CUV_INLINE bool
 is_skipped (const CuvScanJob &job, CuvHit hit)
 {
@@ -167,7 +162,7 @@ is_skipped (const CuvScanJob &job, CuvHit hit)
         build_windows<kSpilled> (job, hit, step, x - count, count, true);
 
     run = failures_before (
-        find_failures<Classifier> (job, tile) | between_windows, count);
+        find_failures<Trees> (job, tile) | between_windows, count);
   }
   return (start - x) / step % 2;
 }
@@ -183,7 +178,7 @@ finish_block (const CuvScanJob &job, uint32_t n_survivors)
   }
 }
 
-template <typename Classifier, bool kSpilled>
+template <typename Trees, bool kSpilled>
 CUV_INLINE void
 scan_survivors (const CuvScanJob &job)
 {
@@ -194,9 +189,9 @@ scan_survivors (const CuvScanJob &job)
   for (uint32_t index = blockIdx.x; index < end; index = next) {
     CuvSurvivor survivor = job.survivors[index];
     uint32_t taken = threadIdx.x == 0 ? atomicAdd (&job.counters->taken, 1) : 0;
-    bool found = passes_deep_stages<Classifier, kSpilled> (job, survivor) &&
+    bool found = passes_deep_stages<Trees, kSpilled> (job, survivor) &&
         !(survivor.unsettled &&
-            is_skipped<Classifier, kSpilled> (job, survivor.hit));
+            is_skipped<Trees, kSpilled> (job, survivor.hit));
 
     __syncthreads ();
     if (threadIdx.x == 0) {

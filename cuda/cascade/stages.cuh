@@ -2,144 +2,20 @@
  * among threads in any way. */
 #pragma once
 
-#include "cascade/classifier.h"
-#include "cascade/tile.cuh"
+#include "cascade/trees.cuh"
 
-struct Window
-{
-  const uint32_t *integral;
-  CuvGains gains;
-};
-
-CUV_INLINE Window
-window_at (const Tile &tile, const CuvScan &scan, int offset, float norm)
-{
-  return { tile.integral + offset, cuv_gains_new (&scan, norm) };
-}
-
-/* A classifier loads a tree, and adds its vote for each of kCount windows.
- * kBatch windows at a time share the cost of loading best. */
-struct AnyTrees
-{
-  static constexpr int kBatch = 1;
-  const CuvProgram &program;
-  const CuvTileLayout *layout;
-
-  __device__ AnyTrees (const CuvScanJob &job, const Tile &tile)
-      : program (job.scan.program), layout (tile.layout)
-  {
-  }
-
-  template <bool kAhead>
-  __device__ __forceinline__ uint32_t load (uint32_t tree) const
-  {
-    return tree;
-  }
-
-  template <int kCount, bool kAhead>
-  __device__ __forceinline__ void vote (
-      uint32_t tree, const Window *windows, int32_t *votes) const
-  {
-#pragma unroll
-    for (int i = 0; i < kCount; i++)
-      votes[i] += cuv_tree_walk (
-          &program, layout, tree, windows[i].integral, windows[i].gains)
-                      .vote;
-  }
-};
-
-struct HaarStumps
-{
-  static constexpr int kBatch = 4;
-  const CuvStumps &table;
-
-  __device__ HaarStumps (const CuvScanJob &job, const Tile &tile)
-      : table (*tile.stumps)
-  {
-  }
-
-  CUV_INLINE float rect_sum (
-      const Window &window, uint32_t upper, uint32_t lower)
-  {
-    auto at = [&] (uint32_t offset) {
-      return *(const uint32_t *) ((const uint8_t *) window.integral + offset);
-    };
-
-    return (float) (int32_t) (at (upper & 0xfffc) - at (upper >> 16) -
-        at (lower & 0xffff) + at (lower >> 16));
-  }
-
-  template <typename Record> CUV_INLINE Record fetch (const Record *from)
-  {
-    uint4 words = __ldg ((const uint4 *) from);
-    Record record;
-
-    memcpy (&record, &words, sizeof record);
-    return record;
-  }
-
-  struct Stump
-  {
-    uint32_t index;
-    CuvStumpCorners first;
-    CuvStumpTerms terms;
-    CuvStumpThird third;
-  };
-
-  /* Loading ahead cannot wait to see whether there is a third rectangle. */
-  template <bool kAhead>
-  __device__ __forceinline__ Stump load (uint32_t tree) const
-  {
-    return { tree, fetch (table.corners + tree), fetch (table.terms + tree),
-      kAhead ? fetch (table.thirds + tree) : CuvStumpThird{} };
-  }
-
-  template <int kCount, bool kAhead>
-  __device__ __forceinline__ void vote (
-      const Stump &stump, const Window *windows, int32_t *votes) const
-  {
-    const CuvStumpCorners &first = stump.first;
-    const CuvStumpTerms &terms = stump.terms;
-    float values[kCount];
-
-#pragma unroll
-    for (int i = 0; i < kCount; i++)
-      values[i] = terms.weights[0] *
-              rect_sum (windows[i], first.corners[0], first.corners[1]) +
-          terms.weights[1] *
-              rect_sum (windows[i], first.corners[2], first.corners[3]);
-    if (first.corners[0] & 1) {
-      CuvStumpThird third =
-          kAhead ? stump.third : fetch (table.thirds + stump.index);
-
-#pragma unroll
-      for (int i = 0; i < kCount; i++)
-        values[i] += third.weight *
-            rect_sum (windows[i], third.corners[0], third.corners[1]);
-    }
-#pragma unroll
-    for (int i = 0; i < kCount; i++) {
-      if (cuv_haar_goes_left (values[i], terms.threshold, windows[i].gains))
-        votes[i] += terms.vote;
-    }
-  }
-};
-
-/* The votes of every @stride-th tree of @stage, from its @first on. */
-template <int kCount, typename Classifier>
+/* The votes of every @stride-th of the trees first..end-1. */
+template <int kCount, typename Trees>
 CUV_INLINE void
-count_votes (const Classifier &classifier, const CuvScanStage &stage, int first,
-    int stride, const Window *windows, int32_t *votes)
+count_votes (const Trees &trees, uint32_t first, uint32_t end, int stride,
+    const Window *windows, int32_t *votes)
 {
-  uint32_t end = stage.end_tree;
-
 #pragma unroll
   for (int i = 0; i < kCount; i++)
     votes[i] = 0;
 #pragma unroll 1
-  for (uint32_t tree = stage.first_tree + first; tree < end; tree += stride)
-    classifier.template vote<kCount, false> (
-        classifier.template load<false> (tree), windows, votes);
+  for (uint32_t tree = first; tree < end; tree += stride)
+    trees.template vote<kCount> (trees.load (tree), windows, votes);
 }
 
 /* A warp finds the leaves of one window, and adds them in the file's order. */
@@ -170,22 +46,25 @@ passes_exactly (const CuvScan &scan, const CuvTileLayout *layout,
  * tree for each thread. @add_up gives every thread the sum of the team's votes.
  * Little else hides the time that trees take to load, so each thread has its
  * next one on the way. */
-template <int kThreads, typename Classifier, typename AddUp>
+template <int kThreads, typename Trees, typename AddUp>
 CUV_INLINE bool
 team_passes (const CuvScanJob &job, const Tile &tile, const Window &window,
     uint32_t first, uint32_t end, AddUp add_up)
 {
   const CuvScan &scan = job.scan;
-  Classifier classifier (job, tile);
+  Trees trees (job, tile);
   uint32_t member = threadIdx.x % kThreads;
-  uint32_t round = scan.program.stages[first].first_tree;
-  auto next = classifier.template load<true> (round + member);
+  const CuvScanStage *stages = scan.program.stages;
+  uint32_t round = stages[first].first_tree, next_end = stages[first].end_tree;
+  auto next = trees.load (round + member);
 
   for (uint32_t s = first; s < end; s++) {
-    const CuvScanStage &stage = scan.program.stages[s];
+    const CuvScanStage &stage = stages[s];
     CuvStageBounds bounds = stage.bounds[scan.integer];
-    uint32_t end_tree = stage.end_tree;
+    uint32_t end_tree = next_end;
     int32_t votes = 0;
+
+    next_end = stages[cuv_min (s + 1, end - 1)].end_tree;
 
 #pragma unroll 1
     do {
@@ -193,9 +72,9 @@ team_passes (const CuvScanJob &job, const Tile &tile, const Window &window,
       bool mine = round + member < end_tree;
 
       round = cuv_min (round + kThreads, end_tree);
-      next = classifier.template load<true> (round + member);
+      next = trees.load (round + member);
       if (mine)
-        classifier.template vote<1, true> (tree, &window, &votes);
+        trees.template vote<1> (tree, &window, &votes);
     } while (round < end_tree);
 
     votes = add_up (votes, s);
