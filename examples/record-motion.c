@@ -127,17 +127,17 @@ on_encoded_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 static void
 on_event (GstBus *bus, GstMessage *message, Recorder *recorder)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
   const GstStructure *event = gst_message_get_structure (message);
   guint64 time;
 
   if (!gst_message_has_name (message, "motion"))
     return;
-  locker = g_mutex_locker_new (&recorder->lock);
+  g_mutex_lock (&recorder->lock);
   if (gst_structure_get_uint64 (event, "motion_begin", &time))
     open_clip (recorder, time);
   else
     close_clip (recorder);
+  g_mutex_unlock (&recorder->lock);
 }
 
 static gboolean
