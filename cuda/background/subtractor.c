@@ -153,8 +153,7 @@ queue_model (CuvSubtractor *self, const CuvSubtractorSettings *settings,
     model.learning_rate = -1;
   if (self->must_reset)
     self->method->reset (self->model);
-  /* In place of the frame that showed the change, and came too late to learn.
-   */
+  /* In place of the frame that showed the change, too late to be learnt. */
   if (self->must_reset && self->is_relearning)
     self->method->classify (
         self->model, &model, frame, cuv_cleaner_get_input (self->cleaner));

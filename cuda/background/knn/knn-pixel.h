@@ -13,7 +13,7 @@
 
 /* Samples that are read at once, to hide the GPU's latency. */
 #ifdef __CUDACC__
-#define KNN_BATCH 11
+#define KNN_BATCH 7
 #define KNN_COUNT_BITS __popc
 #define KNN_ESTIMATE_QUOTIENT __fdividef
 #else
