@@ -16,6 +16,8 @@ elements_dep = declare_dependency(
 
 plugin = shared_module('gstcudavision', 'plugin.c',
   dependencies: elements_dep,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: 'exports.map',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0')
 plugin_dir = meson.current_build_dir()
