@@ -18,6 +18,7 @@ __attribute__ ((weak)) void __tsan_release (void *address);
     (__typeof__ (&(function))) real; \
   })
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot have them
 #define WRAP_LOCK(lock, trylock, unlock, Type) \
   void lock (Type *mutex) \
   { \
@@ -36,11 +37,10 @@ __attribute__ ((weak)) void __tsan_release (void *address);
     __tsan_release (mutex); \
     REAL (unlock) (mutex); \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
-// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-*)
 WRAP_LOCK (g_mutex_lock, g_mutex_trylock, g_mutex_unlock, GMutex)
 WRAP_LOCK (g_rec_mutex_lock, g_rec_mutex_trylock, g_rec_mutex_unlock, GRecMutex)
-// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-*)
 
 void
 g_cond_wait (GCond *cond, GMutex *mutex)
