@@ -9,6 +9,8 @@
 
 /* Rows of this many bytes get no padding from cuMemAllocPitch(). */
 #define UNPADDED_ROW 512
+/* Bounds what an application that keeps a frame can make an element hold. */
+#define MAX_ORIGINALS 16
 
 gboolean
 gst_cuda_vision_gpu_open (GstElement *element, gint device_id,
@@ -127,6 +129,20 @@ gst_cuda_vision_gpu_map (GstVideoFrame *frame, const GstVideoInfo *info,
     return FALSE;
   }
   return TRUE;
+}
+
+void
+gst_cuda_vision_gpu_keep_original (GQueue *originals, GstBuffer *input)
+{
+#if !GST_CHECK_VERSION(1, 22, 8)
+  while (originals->length >= MAX_ORIGINALS ||
+      (originals->head &&
+          gst_buffer_is_all_memory_writable (originals->head->data)))
+    gst_buffer_unref (g_queue_pop_head (originals));
+  if (input->pool && !gst_buffer_is_writable (input) &&
+      gst_cuda_vision_gpu_get_buffer_context (input))
+    g_queue_push_tail (originals, gst_buffer_ref (input));
+#endif
 }
 
 /* GstCuda allocates only pitched pictures, and none in GRAY8. */

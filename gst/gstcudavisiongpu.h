@@ -32,9 +32,16 @@ const GstVideoInfo *gst_cuda_vision_gpu_get_layout (GstBuffer *buffer);
 gboolean gst_cuda_vision_gpu_map (GstVideoFrame *frame,
     const GstVideoInfo *info, GstBuffer *buffer, GstMapFlags flags);
 
+/* Call for each input. A shared buffer is copied to get metadata, and before
+ * GStreamer 1.22.8 its pool frees the memory if that copy outlives it. So it
+ * waits in @originals, which spares an allocation for each frame. */
+void gst_cuda_vision_gpu_keep_original (GQueue *originals, GstBuffer *input);
+
 /* An active pool of buffers with at least @size contiguous device bytes, or
  * NULL if the GPU is full. */
 GstBufferPool *gst_cuda_vision_gpu_new_linear_pool (
     GstCudaContext *context, gsize size);
-/* A video pool of system memory that the GPU reads at full speed. */
-GstBufferPool *gst_cuda_vision_gpu_new_pinned_pool (GstCudaContext *context);
+/* Adds a pool of system memory that the GPU reads at full speed to an
+ * allocation query, if that is for system memory and has no pool yet. */
+gboolean gst_cuda_vision_gpu_offer_pinned_pool (
+    GstCudaContext *context, GstQuery *query);

@@ -56,14 +56,19 @@ gst_cuda_vision_gpu_map (GstVideoFrame *frame, const GstVideoInfo *info,
   g_return_val_if_reached (FALSE);
 }
 
+void
+gst_cuda_vision_gpu_keep_original (GQueue *originals, GstBuffer *input)
+{
+}
+
 GstBufferPool *
 gst_cuda_vision_gpu_new_linear_pool (GstCudaContext *context, gsize size)
 {
   g_return_val_if_reached (NULL);
 }
 
-GstBufferPool *
-gst_cuda_vision_gpu_new_pinned_pool (GstCudaContext *context)
+gboolean
+gst_cuda_vision_gpu_offer_pinned_pool (GstCudaContext *context, GstQuery *query)
 {
-  g_return_val_if_reached (NULL);
+  return FALSE;
 }

@@ -49,14 +49,15 @@ alloc_pinned (GstAllocator *allocator, gsize size, GstAllocationParams *params)
 
   block->context = gst_object_ref (context);
   if (gst_cuda_context_push (context)) {
-    if (cuv_driver_get (NULL)->cuMemAllocHost (&block->data, full_size + params->align) !=
-        CUDA_SUCCESS)
+    if (cuv_driver_get (NULL)->cuMemAllocHost (
+            &block->data, full_size + params->align) != CUDA_SUCCESS)
       block->data = NULL;
     gst_cuda_context_pop (NULL);
   }
   if (!block->data) {
+    /* Pinned memory can run out, and ordinary memory is only slower. */
     free_block (block);
-    return NULL;
+    return gst_allocator_alloc (NULL, size, params);
   }
   aligned = (guint8 *) block->data + (-(guintptr) block->data & params->align);
   memset (aligned, 0, full_size);
@@ -133,12 +134,35 @@ gst_cuda_vision_pinned_pool_init (GstCudaVisionPinnedPool *self)
       g_object_new (gst_cuda_vision_pinned_allocator_get_type (), NULL));
 }
 
-GstBufferPool *
-gst_cuda_vision_gpu_new_pinned_pool (GstCudaContext *context)
+static GstBufferPool *
+new_pool (GstCudaContext *context)
 {
   GstCudaVisionPinnedPool *self =
       g_object_new (gst_cuda_vision_pinned_pool_get_type (), NULL);
 
   self->allocator->context = gst_object_ref (context);
   return gst_object_ref_sink (self);
+}
+
+gboolean
+gst_cuda_vision_gpu_offer_pinned_pool (GstCudaContext *context, GstQuery *query)
+{
+  g_autoptr (GstBufferPool) pool = NULL;
+  GstStructure *config;
+  GstVideoInfo info;
+  GstCaps *caps;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (!caps || gst_query_get_n_allocation_pools (query) > 0 ||
+      !gst_caps_features_is_equal (gst_caps_get_features (caps, 0),
+          GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY) ||
+      !gst_video_info_from_caps (&info, caps))
+    return FALSE;
+  pool = new_pool (context);
+  config = gst_buffer_pool_get_config (pool);
+  gst_buffer_pool_config_set_params (config, caps, info.size, 0, 0);
+  if (!gst_buffer_pool_set_config (pool, config))
+    return FALSE;
+  gst_query_add_allocation_pool (query, pool, info.size, 0, 0);
+  return TRUE;
 }

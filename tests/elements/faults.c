@@ -55,7 +55,7 @@ check_failures (
     n_failures++;
     test_stream_play (bystander, n_failures, n_failures + 1);
   }
-  fail_unless (n_failures > 0 || subject->backend == TEST_CPU);
+  fail_unless (n_failures > 0);
   reference = test_stream_run (&on_cpu, usual_video (), n_failures + 1);
   test_stream_assert_same (bystander, reference, "");
   test_stream_free (bystander);
@@ -65,7 +65,8 @@ check_failures (
 static void
 check_allocations (const TestSubject *subject)
 {
-  check_failures (subject, TEST_ALLOCATION, "memory");
+  if (subject->backend == TEST_CUDA)
+    check_failures (subject, TEST_ALLOCATION, "memory");
 }
 
 GST_START_TEST (test_each_failed_allocation_is_an_error)
@@ -77,7 +78,8 @@ GST_END_TEST;
 static void
 check_launches (const TestSubject *subject)
 {
-  check_failures (subject, TEST_LAUNCH, "too many resources");
+  if (subject->backend == TEST_CUDA)
+    check_failures (subject, TEST_LAUNCH, "too many resources");
 }
 
 GST_START_TEST (test_each_failed_launch_is_an_error)
@@ -111,6 +113,28 @@ GST_START_TEST (test_a_model_that_no_gpu_can_hold)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_the_offered_pool_does_without_pinned_memory)
+{
+  g_autoptr (GstHarness) harness = test_harness_new (TEST_CUDA, "cudabgfg");
+  GstVideoInfo info =
+      test_harness_set_video (harness, GST_VIDEO_FORMAT_NV12, 64, 48);
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstBufferPool) pool = NULL;
+  GstBuffer *buffer = NULL;
+
+  fail_unless (gst_pad_peer_query (harness->srcpad, query));
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+  fail_unless (gst_buffer_pool_set_active (pool, TRUE));
+  test_spy_refuse (TEST_ALLOCATION, 0);
+  fail_unless_equals_int (
+      gst_buffer_pool_acquire_buffer (pool, &buffer, NULL), GST_FLOW_OK);
+  fail_unless (test_spy_has_refused ());
+  fail_unless_equals_int (gst_harness_push (harness, buffer), GST_FLOW_OK);
+  gst_buffer_pool_set_active (pool, FALSE);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_device_that_does_not_exist)
 {
   static const gchar *const elements[] = { "cudabgfg", "cudahaardetect",
@@ -140,6 +164,7 @@ add_tests (TCase *tcase)
   test_add_on_gpu (tcase, test_each_failed_allocation_is_an_error);
   test_add_on_gpu (tcase, test_each_failed_launch_is_an_error);
   test_add_on_gpu (tcase, test_a_model_that_no_gpu_can_hold);
+  test_add_on_gpu (tcase, test_the_offered_pool_does_without_pinned_memory);
   test_add_on_gpu (tcase, test_a_device_that_does_not_exist);
 }
 

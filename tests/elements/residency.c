@@ -29,6 +29,25 @@ GST_START_TEST (test_nothing_is_allocated_in_the_steady_state)
 }
 GST_END_TEST;
 
+/* As behind a tee, or behind a decoder that still holds its frame. */
+GST_START_TEST (test_shared_frames_return_to_their_pool)
+{
+  TestSubject subject = { "cudabgfg", TEST_CUDA, TRUE };
+  g_autoptr (TestStream) stream =
+      test_stream_run (&subject, test_video (GST_VIDEO_FORMAT_NV12, 64, 48), 0);
+  guint before = 0;
+
+  for (guint index = 0; index < N_FRAMES; index++) {
+    g_autoptr (GstBuffer) frame = test_stream_frame (stream, index);
+
+    if (index == N_WARM_FRAMES)
+      before = test_spy_read ().calls[TEST_ALLOCATION];
+    test_stream_push (stream, gst_buffer_ref (frame));
+  }
+  fail_unless_equals_int (test_spy_read ().calls[TEST_ALLOCATION], before);
+}
+GST_END_TEST;
+
 /* Fails if as much as a tenth of one mask has come down since @before, for all
  * of the frames together. Then reads a mask, to show that this would be seen.
  */
@@ -146,6 +165,7 @@ add_tests (TCase *tcase)
 {
   test_watch_pipelines (tcase);
   test_add_on_gpu (tcase, test_nothing_is_allocated_in_the_steady_state);
+  test_add_on_gpu (tcase, test_shared_frames_return_to_their_pool);
   test_add_on_gpu (tcase, test_uploaded_frames_stay_on_the_gpu);
   test_add_on_gpu (tcase, test_decoded_frames_stay_on_the_gpu);
 }

@@ -35,29 +35,30 @@ test_video (GstVideoFormat format, gint width, gint height)
   return info;
 }
 
-/* Mapping such CUDA memory on the CPU does not download its last plane. */
-static gboolean
-is_broken_in_gstreamer (const GstVideoInfo *info)
-{
-  guint major, minor, micro, nano;
-
-  gst_version (&major, &minor, &micro, &nano);
-  return minor < 24 && info->height % 2 == 1 && info->finfo->n_planes == 3 &&
-      info->finfo->h_sub[1] > 0;
-}
-
 static gboolean
 can_upload (TestStream *stream, GstCaps *caps)
 {
   g_autoptr (GstCaps) possible = NULL;
 
-  if (is_broken_in_gstreamer (&stream->info))
-    return FALSE;
   if (!stream->uploader)
     stream->uploader = test_harness_new (TEST_CUDA, "cudaupload");
   gst_harness_set_sink_caps_str (stream->uploader, TEST_CUDA_CAPS);
   possible = gst_pad_peer_query_caps (stream->uploader->srcpad, NULL);
   return gst_caps_can_intersect (caps, possible);
+}
+
+/* At odd sizes GStreamer itself loses chroma on the way up or down: the last
+ * sample of YUY2's rows, and in 1.22 the last plane of I420. */
+static gboolean
+survives_upload (TestStream *stream, GstCaps *caps)
+{
+  g_autoptr (GstBuffer) plain =
+      test_scene_buffer (&stream->info, stream->seed, 0);
+  g_autoptr (GstBuffer) placed = test_stream_frame (stream, 0);
+  g_autofree gchar *before = test_summarise (plain, caps);
+  g_autofree gchar *after = test_summarise (placed, caps);
+
+  return g_str_equal (before, after);
 }
 
 void
@@ -67,6 +68,8 @@ test_stream_set_video (TestStream *stream, GstVideoInfo info)
 
   stream->info = info;
   stream->uploads = stream->subject.in_cuda_memory && can_upload (stream, caps);
+  if (stream->uploads && (info.width | info.height) & 1)
+    stream->uploads = survives_upload (stream, caps);
   if (stream->uploads)
     gst_caps_set_features (
         caps, 0, gst_caps_features_from_string ("memory:CUDAMemory"));
