@@ -9,7 +9,7 @@
 #define CUV_BATCH_SHAPES 128
 #define CUV_PAINT_TILE 32
 /* One thread paints a strip: this many pixels, one below the other. */
-#define CUV_STRIP_ROWS 8
+#define CUV_STRIP_ROWS 4
 #define CUV_TILE_STRIPS (CUV_PAINT_TILE / CUV_STRIP_ROWS)
 
 /* Blur and mosaic keep only a grid of mean colours, at most this many a side.

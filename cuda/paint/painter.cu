@@ -30,6 +30,15 @@ measure_cells (const __grid_constant__ CuvBatch batch)
   }
 }
 
+/* The constant cache, which holds parameters, serves a warp one address at a
+ * time. Hiding where the pointer comes from makes these ordinary loads. */
+CUV_INLINE CuvShape
+load_shape (const CuvShape *from)
+{
+  asm("" : "+l"(from));
+  return *from;
+}
+
 /* Lists the shapes that touch @tile, in order. Each thread tests one. */
 CUV_INLINE int32_t
 list_nearby (const CuvBatch *batch, CuvRect tile, CuvShape *nearby)
@@ -38,10 +47,14 @@ list_nearby (const CuvBatch *batch, CuvRect tile, CuvShape *nearby)
       CUV_PAINT_TILE * CUV_TILE_STRIPS >= CUV_BATCH_SHAPES);
   __shared__ int32_t warp_counts[CUV_TILE_STRIPS];
   int32_t index = threadIdx.y * WARP_SIZE + threadIdx.x;
-  /* Parameters are read one address at a time, so spare threads share one. */
-  CuvShape shape = batch->shapes[index < batch->n_shapes ? index : 0];
-  bool touches =
-      index < batch->n_shapes && cuv_batch_touches (batch, &shape, tile);
+  CuvShape shape;
+  bool touches = false;
+
+  if (index < batch->n_shapes) {
+    shape = load_shape (&batch->shapes[index]);
+    touches = cuv_batch_touches (batch, &shape, tile);
+  }
+
   uint32_t lanes = __ballot_sync (ALL_LANES, touches);
 
   if (threadIdx.x == 0)
