@@ -65,25 +65,25 @@ reserve_labels (CudaCleaner *cleaner, gsize n_parts, GError **error)
   gsize n_tiles = (gsize) arguments->tiles_across * arguments->tiles_down;
   gsize n_runs =
       cuv_bits_count_words (&arguments->cleaning.clean) * CUV_MAX_WORD_RUNS;
-  gsize n_numbers =
-      n_tiles * (1 + CUV_TILE_SEAMS + CUV_MAX_RIM_PARTS) + n_parts;
+  gsize n_pairs = n_tiles * CUV_TILE_CONTACTS;
+  gsize n_numbers = n_tiles * (1 + CUV_TILE_SEAMS) + n_parts;
 
   if (n_parts <= cleaner->max_parts)
     return TRUE;
   cuv_backend_release (cleaner->backend, cleaner->label_memory);
   cleaner->label_memory = cuv_backend_alloc (cleaner->backend,
       n_numbers * sizeof (guint32) + n_parts * sizeof (CuvComponentSize) +
-          n_runs * sizeof (guint16),
+          n_runs * sizeof (guint16) + n_pairs * sizeof (CuvPartPair),
       "finding the mask's regions", error);
   cleaner->max_parts = cleaner->label_memory ? n_parts : 0;
   if (cleaner->label_memory == NULL)
     return FALSE;
 
   labels->run_parts = cleaner->label_memory;
-  labels->first_parts = (guint32 *) (labels->run_parts + n_runs);
+  labels->pairs = (CuvPartPair *) (labels->run_parts + n_runs);
+  labels->first_parts = (guint32 *) (labels->pairs + n_pairs);
   labels->seams = labels->first_parts + n_tiles;
-  labels->joined = labels->seams + n_tiles * CUV_TILE_SEAMS;
-  labels->roots = labels->joined + n_tiles * CUV_MAX_RIM_PARTS;
+  labels->roots = labels->seams + n_tiles * CUV_TILE_SEAMS;
   labels->sizes = (CuvComponentSize *) (labels->roots + n_parts);
   return TRUE;
 }

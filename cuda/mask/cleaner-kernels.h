@@ -13,17 +13,21 @@
 /* One to spare keeps the first runs of a warp's words in different banks. */
 #define CUV_WORD_NODES (CUV_MAX_WORD_RUNS + 1)
 #define CUV_TILE_NODES (CUV_TILE_THREADS * CUV_WORD_NODES)
-/* Parts that can touch a tile's rim. */
-#define CUV_MAX_RIM_PARTS (CUV_TILE_WORDS * 32 + CUV_TILE_ROWS)
 /* A tile keeps its seams with the four neighbours that follow it. */
 #define CUV_TILE_SEAMS 4
+/* Along those, a word's runs touch others at most 32 times downwards and twice
+ * at its corners, and three times to the right. Tiles' corners count twice. */
+#define CUV_TILE_CONTACTS (34 * CUV_TILE_WORDS + 3 * CUV_TILE_ROWS + 8)
+
+/* The numbers of two parts, one in each half. */
+typedef unsigned long long CuvPartPair;
 
 /* Each kernel leaves these at 0, except n_parts. */
 typedef struct
 {
   /* Blocks that have added to it in the high half, and the sum in the low. */
   unsigned long long tallies[CUV_MAX_COUNTS];
-  uint32_t next_part, n_joined, finished_tiles;
+  uint32_t next_part, n_pairs, finished_tiles;
   uint32_t n_parts;
 } CuvCleanerCounters;
 
@@ -34,7 +38,7 @@ typedef struct
   uint16_t *run_parts; /* for each run, counted from its tile's first part */
   uint32_t *first_parts; /* for each tile */
   uint32_t *seams; /* 1 + the first part of the side that came first, or 0 */
-  uint32_t *joined; /* the parts that are not their own root */
+  CuvPartPair *pairs; /* parts that touch across a seam */
   uint32_t *roots; /* for each part, the one that stands for its component */
   CuvComponentSize *sizes; /* for each part; a root has the whole component's */
 } CuvLabels;

@@ -94,6 +94,7 @@ count_pixels (const CuvCleaning &cleaning, const Place &place, Output &output,
   if (foreground == 0)
     return;
   atomicAdd (&output.counts[CUV_COUNT_FOREGROUND], __popc (foreground));
+#pragma unroll 1
   for (uint32_t zone = 0; zone < cleaning.n_zones; zone++)
     atomicAdd (&output.counts[CUV_COUNT_FIRST_ZONE + zone],
         __popc (

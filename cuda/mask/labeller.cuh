@@ -1,9 +1,11 @@
 /* Connected components in one launch. Each tile finds its own parts. Of two
- * neighbouring tiles, the later one joins the parts across their seam, and the
- * last tile of all adds the parts up. No block waits for another. */
+ * neighbouring tiles, the later one lists the parts that touch across their
+ * seam, and the last tile of all joins them. No block waits for another. */
 #pragma once
 
 #include "mask/parts.cuh"
+
+#define NO_PAIR 0 /* no part touches itself */
 
 /* Announces this tile at its eight seams, and learns who was there first. */
 CUV_INLINE void
@@ -61,25 +63,29 @@ get_side (int position, int size)
   return (position >= 0) + (position >= size);
 }
 
-/* Two parts touch all along a seam, but one thread is enough to join them. */
 CUV_INLINE void
-join_parts (const CuvCleanerArguments &args, Tile &tile, uint32_t part,
-    int direction, uint32_t other_part)
+list_pair (const CuvCleanerArguments &args, CuvPartPair pair)
 {
-  uint32_t pair =
-      (part * CUV_TILE_NODES + other_part) * 9 + (uint32_t) direction;
-  uint32_t joined;
+  if (pair != NO_PAIR)
+    args.labels.pairs[atomicAdd (&args.counters->n_pairs, 1)] = pair;
+}
 
-  if (atomicExch (&tile.pairs[pair % N_PAIRS], pair) == pair)
-    return;
-  joined = join (args.labels.roots, tile.first_part + part,
-      tile.neighbors[direction] - 1 + other_part);
-  if (joined != NO_NODE)
-    args.labels.joined[atomicAdd (&args.counters->n_joined, 1)] = joined;
+/* Two parts touch all along a seam, so pairs wait in a table that swallows
+ * repeats, until another pair needs their place. */
+CUV_INLINE void
+note_pair (
+    const CuvCleanerArguments &args, Tile &tile, uint32_t part, uint32_t other)
+{
+  CuvPartPair pair = (CuvPartPair) other << 32 | part;
+  CuvPartPair earlier =
+      atomicExch (&tile.pairs[(part * 37 + other) % CUV_TILE_THREADS], pair);
+
+  if (earlier != pair)
+    list_pair (args, earlier);
 }
 
 CUV_INLINE void
-join_across (const CuvCleanerArguments &args, Tile &tile, const Place &place,
+find_pairs (const CuvCleanerArguments &args, Tile &tile, const Place &place,
     CuvLayer layer, Crossing crossing)
 {
   const CuvBits &clean = args.cleaning.clean;
@@ -97,9 +103,10 @@ join_across (const CuvCleanerArguments &args, Tile &tile, const Place &place,
   for_each_contact (tile.words[own],
       get_layer (clean, layer, load_fresh (clean.words + index), word, y),
       crossing.dx, crossing.dy, layer, [&] (int run, int other_run) {
-        join_parts (args, tile, get_part (own, run), direction,
-            load_fresh (
-                args.labels.run_parts + index * CUV_MAX_WORD_RUNS + other_run));
+        note_pair (args, tile, tile.first_part + get_part (own, run),
+            tile.neighbors[direction] - 1 +
+                load_fresh (args.labels.run_parts + index * CUV_MAX_WORD_RUNS +
+                    other_run));
       });
 }
 
@@ -117,34 +124,65 @@ is_last_tile (const CuvCleanerArguments &args)
   return __syncthreads_or (last);
 }
 
+/* Replaces each pair by the part that stopped being a root, or by NO_NODE. */
+CUV_INLINE void
+join_pairs (CuvPartPair *pairs, uint32_t n_pairs, uint32_t *links)
+{
+#pragma unroll 1
+  for (uint32_t i = threadIdx.x; i < n_pairs; i += CUV_TILE_THREADS) {
+    CuvPartPair pair = load_fresh (pairs + i);
+
+    pairs[i] = join (links, (uint32_t) pair, (uint32_t) (pair >> 32));
+  }
+}
+
 /* Links each part straight to its root, which gets the component's size. */
 CUV_INLINE void
-add_up_parts (const CuvCleanerArguments &args)
+add_up_parts (const CuvLabels &labels, uint32_t n_pairs, uint32_t *links)
+{
+#pragma unroll 1
+  for (uint32_t i = threadIdx.x; i < n_pairs; i += CUV_TILE_THREADS) {
+    uint32_t part = (uint32_t) labels.pairs[i];
+
+    if (part != NO_NODE) {
+      const volatile CuvComponentSize *stored = labels.sizes + part;
+      CuvComponentSize size = { stored->first, stored->left, stored->right,
+        stored->bottom, stored->area };
+      uint32_t root = find_root (links, part);
+
+      atomicMin (labels.roots + part, root);
+      add_size (labels.sizes + root, size);
+    }
+  }
+}
+
+CUV_INLINE void
+finish_components (const CuvCleanerArguments &args)
 {
   const CuvLabels &labels = args.labels;
   CuvCleanerCounters *counters = args.counters;
-  uint32_t n_joined = load_fresh (&counters->n_joined);
+  uint32_t n_pairs = load_fresh (&counters->n_pairs);
   uint32_t n_parts = load_fresh (&counters->next_part);
+  /* Following links is all latency, so they are kept close if they fit. */
+  bool fit = n_parts <= CUV_TILE_NODES;
+  uint32_t *links = fit ? scratch : labels.roots;
 
-  for (uint32_t i = threadIdx.x; i < n_joined; i += CUV_TILE_THREADS) {
-    uint32_t part = load_fresh (labels.joined + i);
-    const volatile CuvComponentSize *stored = labels.sizes + part;
-    CuvComponentSize size = { stored->first, stored->left, stored->right,
-      stored->bottom, stored->area };
-    uint32_t root = find_root (labels.roots, part);
-
-    atomicMin (labels.roots + part, root);
-    add_size (labels.sizes + root, size);
-  }
+#pragma unroll 1
+  for (uint32_t i = threadIdx.x; fit && i < n_parts; i += CUV_TILE_THREADS)
+    scratch[i] = i;
+#pragma unroll 1
   for (uint32_t i = threadIdx.x; i < gridDim.x * CUV_TILE_SEAMS;
        i += CUV_TILE_THREADS)
     labels.seams[i] = 0;
-
   __syncthreads ();
+
   if (threadIdx.x == 0) {
     counters->n_parts = n_parts;
-    counters->next_part = counters->n_joined = 0;
+    counters->next_part = counters->n_pairs = 0;
   }
+  join_pairs (labels.pairs, n_pairs, links);
+  __syncthreads ();
+  add_up_parts (labels, n_pairs, links);
 }
 
 /* All of a block calls this, with the clean plane's word already stored. */
@@ -159,13 +197,16 @@ label_word (const CuvCleanerArguments &args, const Place &place, uint32_t clean)
   if (__syncthreads_or (word != 0)) {
     find_parts (tile, place, layer, word);
     store_parts (args, tile, place, word);
+    tile.pairs[threadIdx.x] = NO_PAIR;
     meet_neighbors (args, tile, place);
     __syncthreads ();
     if (threadIdx.x < N_CROSSINGS)
-      join_across (args, tile, place, layer, get_crossing (threadIdx.x));
+      find_pairs (args, tile, place, layer, get_crossing (threadIdx.x));
+    __syncthreads ();
+    list_pair (args, tile.pairs[threadIdx.x]);
   }
   if (is_last_tile (args))
-    add_up_parts (args);
+    finish_components (args);
 }
 
 /* In a later launch: the clean word, without the components that have to go. */

@@ -4,7 +4,6 @@
 #include "mask/tile.cuh"
 
 #define NO_NODE UINT32_MAX
-#define N_PAIRS 251 /* a prime, as the size of a hash table */
 
 /* For what other threads write in this launch: bypasses registers and L1. */
 template <typename Value>
@@ -63,7 +62,7 @@ struct Tile
   uint32_t words[CUV_TILE_THREADS];
   CuvComponentSize sizes[CUV_TILE_THREADS];
   uint32_t n_parts, first_part;
-  uint32_t pairs[N_PAIRS]; /* some that were joined across a seam */
+  CuvPartPair pairs[CUV_TILE_THREADS]; /* a hash table */
   uint32_t neighbors[9]; /* values of the seams, in reading order */
 };
 
@@ -162,8 +161,6 @@ CUV_INLINE void
 find_parts (Tile &tile, const Place &place, CuvLayer layer, uint32_t word)
 {
   tile.words[threadIdx.x] = word;
-  if (threadIdx.x < N_PAIRS)
-    tile.pairs[threadIdx.x] = NO_NODE;
   if (threadIdx.x == 0)
     tile.n_parts = 0;
   __syncthreads ();

@@ -72,6 +72,7 @@ sum_up_to_thread (Selection &selection, uint32_t value)
   if (lane == 31)
     selection.warp_sums[warp] = value;
   __syncthreads ();
+#pragma unroll 1
   for (uint32_t i = 0; i < warp; i++)
     value += selection.warp_sums[i];
   return value;
