@@ -6,7 +6,7 @@
 
 /* With the records, this stays within the 48 KiB that every GPU allows. */
 #define MAX_STAGING_BYTES (44 * 1024)
-#define MEASURE_BLOCKS_PER_SM 4
+#define MEASURE_BLOCKS_PER_SM 2
 
 typedef struct
 {

@@ -18,7 +18,8 @@ classify_row (const CuvMog2Arguments *arguments, gint y, const guint32 *pixels,
     for (gint x = word * 32; x < end; x++) {
       CuvMog2Mixture mixture = { &planes, y * planes.pitch + x, n_channels,
         CUV_MOG2_MAX_MODES };
-      CuvMog2Verdict verdict = cuv_mog2_step (mixture, &rules, pixels[x]);
+      CuvMog2Verdict verdict =
+          cuv_mog2_step (mixture, &rules, cuv_mog2_begin (mixture), pixels[x]);
 
       foreground |= (guint32) (verdict == CUV_MOG2_FOREGROUND) << x % 32;
       shadow |= (guint32) (verdict == CUV_MOG2_SHADOW) << x % 32;

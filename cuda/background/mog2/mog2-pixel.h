@@ -315,25 +315,33 @@ cuv_mog2_is_shadow (CuvMog2Mixture mixture, const CuvMog2Rules *rules,
   return false;
 }
 
+/* Reads what every pixel needs. A kernel calls this before it reads the frame,
+ * so that it waits for both at once. */
+CUV_INLINE CuvMog2Update
+cuv_mog2_begin (CuvMog2Mixture mixture)
+{
+  CuvMog2Update update = {
+    .weights = { *cuv_mog2_weight (mixture, 0) },
+    .count = mixture.planes->counts[mixture.index],
+    .credited = -1,
+    .gaussian = cuv_mog2_load (mixture, 0),
+  };
+
+  return update;
+}
+
 /* Judges @pixel, and learns from it. */
 CUV_INLINE CuvMog2Verdict
-cuv_mog2_step (
-    CuvMog2Mixture mixture, const CuvMog2Rules *rules, uint32_t pixel)
+cuv_mog2_step (CuvMog2Mixture mixture, const CuvMog2Rules *rules,
+    CuvMog2Update update, uint32_t pixel)
 {
-  int old_count = mixture.planes->counts[mixture.index];
-  CuvMog2Update update;
+  int old_count = update.count;
   float color[3];
 
-  update.gaussian = cuv_mog2_load (mixture, 0);
   CUV_MOG2_UNROLL
-  for (int mode = 0; mode < mixture.max_modes; mode++)
-    update.weights[mode] =
-        mode == 0 || mode < old_count ? *cuv_mog2_weight (mixture, mode) : 0;
-  update.count = old_count;
-  update.total = update.credited_weight = update.distance = 0;
-  update.n_aged = 0;
-  update.credited = -1;
-  update.background = false;
+  for (int mode = 1; mode < mixture.max_modes; mode++)
+    if (mode < old_count)
+      update.weights[mode] = *cuv_mog2_weight (mixture, mode);
   for (int c = 0; c < mixture.n_channels; c++)
     color[c] = (float) cuv_pixel_channel (pixel, c);
 

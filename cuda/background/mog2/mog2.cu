@@ -12,9 +12,12 @@ classify (const CuvMog2Arguments *arguments, int n_channels, int max_modes)
     y * arguments->planes.pitch + x, n_channels, max_modes };
   CuvMog2Verdict verdict = CUV_MOG2_BACKGROUND;
 
-  if (x < frame->width)
+  if (x < frame->width) {
+    CuvMog2Update update = cuv_mog2_begin (mixture);
+
     verdict = cuv_mog2_step (
-        mixture, &arguments->rules, cuv_frame_read_pixel (frame, x, y));
+        mixture, &arguments->rules, update, cuv_frame_read_pixel (frame, x, y));
+  }
 
   uint32_t foreground = __ballot_sync (~0U, verdict == CUV_MOG2_FOREGROUND);
   uint32_t shadow = __ballot_sync (~0U, verdict == CUV_MOG2_SHADOW);
