@@ -3,21 +3,24 @@
  */
 #pragma once
 
-#include "background/adaptive/outline.h"
+#include "background/adaptive/ghost.h"
 
 /* Pixels this close to foreground may be part of it. */
 #define CUV_SAFE_DISTANCE 2
-#define CUV_MAX_SLACK 4000
 #define CUV_MAX_AGE 0xffff
-#define CUV_CALM_FRAMES 8
-#define CUV_NEAR_MISS_RISE 12
-#define CUV_CALM_FALL 4
+/* A pixel that changes by less than these levels for so long is in a lull. */
 #define CUV_STILL_LEVELS 12
+#define CUV_CALM_FRAMES 8
+
+/* Slack, and its steps. */
+#define CUV_MAX_SLACK 4000
+#define CUV_NEAR_MISS_RISE 12
+#define CUV_BLINK_RISE 64
+#define CUV_CALM_FALL 4
 
 /* A pixel blinks if it changes sides more often than once in this period. */
 #define CUV_BLINK_PERIOD 4
 #define CUV_BLINKING_FROM 32
-#define CUV_BLINK_RISE 64
 
 /* A pixel with this much slack is restless, and renews its samples faster. */
 #define CUV_RESTLESS_FROM 64
@@ -29,12 +32,11 @@
 /* 16ths of new samples that come from a neighbour. */
 #define CUV_NEIGHBOR_SHARE 4
 
-/* Ghost values run from -CUV_GHOST_SCALE, for a certain object, to the same
- * for a certain ghost. Within CUV_GHOST_DOUBT of 0 they tell nothing. */
-#define CUV_GHOST_SCALE 2048
-#define CUV_GHOST_DOUBT 160
-#define CUV_GHOST_OCTAVES 5
-#define CUV_GHOST_PEER_AGE 20
+/* A pixel's fields of the scene. Loaded together, they cost one wait. */
+typedef struct
+{
+  int32_t y, u, v, slack, age, ghost, blinks, last_luma, still;
+} CuvRecord;
 
 /* What the masks say of a pixel, or of each in a word, as a bit. */
 typedef struct
@@ -66,27 +68,6 @@ cuv_standing_of_bit (CuvStanding word, int32_t bit)
     word.near_foreground >> bit & 1, word.shadow >> bit & 1 };
 
   return standing;
-}
-
-CUV_INLINE uint32_t
-cuv_adaptive_hash (uint32_t value)
-{
-  value = (value ^ value >> 16) * 0x85ebca6bU;
-  value = (value ^ value >> 13) * 0xc2b2ae35U;
-  return value ^ value >> 16;
-}
-
-CUV_INLINE uint32_t
-cuv_adaptive_random (const CuvAdaptiveJob *job, int32_t x, int32_t y)
-{
-  return cuv_adaptive_hash (job->random_key + y * CUV_MAX_FRAME_SIDE + x);
-}
-
-/* From -@reach to @reach, by the low byte of @random. */
-CUV_INLINE int32_t
-cuv_random_offset (uint32_t random, int32_t reach)
-{
-  return (int32_t) ((random & 0xff) * (2 * reach + 1) >> 8) - reach;
 }
 
 CUV_INLINE void
@@ -141,30 +122,53 @@ cuv_adaptive_see_first (
   job->scene.slack[place] = 1;
 }
 
-CUV_INLINE void
-cuv_adaptive_follow_channel (const CuvAdaptiveScene *scene, ptrdiff_t place,
-    int c, int32_t gain, uint32_t color, int32_t rate)
+CUV_INLINE CuvRecord
+cuv_record_load (const CuvAdaptiveScene *scene, ptrdiff_t place)
 {
-  int32_t mean = cuv_relight (scene->mean[c][place], gain);
-  int32_t error = (cuv_pixel_channel (color, c) << 8) - mean;
+  CuvRecord record = { scene->mean[0][place], scene->mean[1][place],
+    scene->mean[2][place], scene->slack[place], scene->age[place],
+    scene->ghost[place], scene->blinks[place], scene->last_luma[place],
+    scene->still[place] };
 
-  scene->mean[c][place] = mean + ((error * rate + 2048) >> 12);
+  return record;
+}
+
+CUV_INLINE void
+cuv_record_store (
+    const CuvAdaptiveScene *scene, ptrdiff_t place, const CuvRecord *record)
+{
+  scene->mean[0][place] = record->y;
+  scene->mean[1][place] = record->u;
+  scene->mean[2][place] = record->v;
+  scene->slack[place] = record->slack;
+  scene->age[place] = record->age;
+  scene->ghost[place] = record->ghost;
+  scene->blinks[place] = record->blinks;
+  scene->last_luma[place] = record->last_luma;
+  scene->still[place] = record->still;
+}
+
+CUV_INLINE int32_t
+cuv_mean_approach (int32_t mean, uint32_t color, int channel, int32_t rate)
+{
+  int32_t error = (cuv_pixel_channel (color, channel) << 8) - mean;
+
+  return mean + ((error * rate + 2048) >> 12);
 }
 
 /* Returns 1 if the pixel has just changed sides, and does so all the time. */
 CUV_INLINE int32_t
-cuv_adaptive_count_blinks (
-    const CuvAdaptiveScene *scene, ptrdiff_t place, uint32_t evidence)
+cuv_record_count_blinks (CuvRecord *record, uint32_t evidence)
 {
-  int32_t stood_out = scene->blinks[place] & 1;
+  int32_t stood_out = record->blinks & 1;
   int32_t stands_out = (int32_t) (evidence & CUV_EVIDENCE_SCORE) >
       (stood_out ? CUV_MAX_SCORE / 4 : CUV_MAX_SCORE * 3 / 4);
   int32_t blinked = stands_out ^ stood_out;
   int32_t tally =
-      cuv_clamp ((scene->blinks[place] >> 1) + blinked * CUV_BLINK_PERIOD - 1,
-          0, CUV_BLINKING_FROM + 2 * CUV_BLINK_PERIOD);
+      cuv_clamp ((record->blinks >> 1) + blinked * CUV_BLINK_PERIOD - 1, 0,
+          CUV_BLINKING_FROM + 2 * CUV_BLINK_PERIOD);
 
-  scene->blinks[place] = 2 * tally + stands_out;
+  record->blinks = 2 * tally + stands_out;
   return blinked & (tally >= CUV_BLINKING_FROM);
 }
 
@@ -173,32 +177,28 @@ cuv_adaptive_count_blinks (
  * that was once overlooked would keep it high. Blinking raises it even under
  * the mask, where rough water would otherwise stay for good. */
 CUV_INLINE void
-cuv_adaptive_tune_slack (
-    const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place, int32_t clear)
+cuv_record_tune_slack (CuvRecord *record, uint32_t evidence, int32_t clear)
 {
-  uint32_t evidence = job->evidence[at];
-  int32_t fall = job->scene.still[place] > CUV_CALM_FRAMES ? CUV_CALM_FALL : 1;
+  int32_t fall = record->still > CUV_CALM_FRAMES ? CUV_CALM_FALL : 1;
   int32_t change =
       clear * (evidence & CUV_EVIDENCE_NEAR_MISS ? CUV_NEAR_MISS_RISE : -fall) +
-      cuv_adaptive_count_blinks (&job->scene, place, evidence) * CUV_BLINK_RISE;
+      cuv_record_count_blinks (record, evidence) * CUV_BLINK_RISE;
 
-  job->scene.slack[place] =
-      cuv_clamp (job->scene.slack[place] + change, 1, CUV_MAX_SLACK);
+  record->slack = cuv_clamp (record->slack + change, 1, CUV_MAX_SLACK);
 }
 
 CUV_INLINE void
-cuv_adaptive_grow_older (const CuvAdaptiveScene *scene, ptrdiff_t place,
-    int32_t luma, bool foreground)
+cuv_record_grow_older (CuvRecord *record, int32_t luma, bool foreground)
 {
-  int32_t age = scene->age[place], still = scene->still[place];
-  bool moved = cuv_gap (luma, scene->last_luma[place]) >=
-      CUV_STILL_LEVELS + (scene->slack[place] >> 5);
+  int32_t age = record->age;
+  bool moved = cuv_gap (luma, record->last_luma) >=
+      CUV_STILL_LEVELS + (record->slack >> 5);
 
-  scene->age[place] =
+  record->age =
       cuv_clamp (foreground ? age + 1 : age - 4 - (age >> 3), 0, CUV_MAX_AGE);
-  scene->ghost[place] *= foreground;
-  scene->still[place] = cuv_min (moved ? still >> 1 : still + 1, 255);
-  scene->last_luma[place] = luma;
+  record->ghost *= foreground;
+  record->still = cuv_min (moved ? record->still >> 1 : record->still + 1, 255);
+  record->last_luma = luma;
 }
 
 /* The updates that every known pixel gets. */
@@ -206,18 +206,20 @@ CUV_INLINE void
 cuv_adaptive_follow (const CuvAdaptiveJob *job, const CuvAdaptiveView *view,
     ptrdiff_t at, ptrdiff_t place, CuvStanding standing)
 {
-  const CuvAdaptiveScene *scene = &job->scene;
+  CuvRecord record = cuv_record_load (&job->scene, place);
   uint32_t color = job->picture[at];
-  int32_t unrest = view->unrest > CUV_UNREST_FROM;
   int32_t clear = (int32_t) ((standing.near_foreground | standing.shadow) ^ 1);
-  int32_t rate =
-      clear * cuv_max (job->rates.mean_rate, unrest * CUV_UNREST_MEAN_RATE);
+  int32_t rate = clear *
+      cuv_max (job->rates.mean_rate,
+          (view->unrest > CUV_UNREST_FROM) * CUV_UNREST_MEAN_RATE);
 
-  cuv_adaptive_follow_channel (scene, place, 0, view->gain, color, rate);
-  cuv_adaptive_follow_channel (scene, place, 1, 0, color, rate);
-  cuv_adaptive_follow_channel (scene, place, 2, 0, color, rate);
-  cuv_adaptive_tune_slack (job, at, place, clear);
-  cuv_adaptive_grow_older (scene, place, cuv_luma (color), standing.foreground);
+  record.y =
+      cuv_mean_approach (cuv_relight (record.y, view->gain), color, 0, rate);
+  record.u = cuv_mean_approach (record.u, color, 1, rate);
+  record.v = cuv_mean_approach (record.v, color, 2, rate);
+  cuv_record_tune_slack (&record, job->evidence[at], clear);
+  cuv_record_grow_older (&record, cuv_luma (color), standing.foreground);
+  cuv_record_store (&job->scene, place, &record);
 }
 
 /* 1 for foreground, and for background whose turn it is to give a sample. */
@@ -251,69 +253,6 @@ cuv_adaptive_take_sample (const CuvAdaptiveJob *job, int32_t x, int32_t y,
       cuv_adaptive_look_nearby (job, x, y, from_neighbor, random));
 }
 
-/* Where the mask ends, an object has an edge in the picture, and a ghost has
- * one in the model. Moves @ghost towards what the edges near the pixel say. */
-CUV_INLINE int32_t
-cuv_ghost_inspect_edges (
-    const CuvAdaptiveJob *job, int32_t x, int32_t y, int32_t ghost)
-{
-  int32_t sum = 0, count = 0;
-
-  for (int side = 0; side < 4; side++) {
-    int32_t dx = (side == 0) - (side == 1), dy = (side == 2) - (side == 3);
-    int32_t in_x = x - dx, out_x = x + (CUV_RIM + 1) * dx;
-    int32_t in_y = y - dy, out_y = y + (CUV_RIM + 1) * dy;
-
-    if (!cuv_adaptive_is_inside (job, out_x, out_y) ||
-        cuv_bits_get (&job->cleaned, out_x, out_y) ||
-        !cuv_adaptive_is_inside (job, in_x, in_y) ||
-        !cuv_bits_get (&job->cleaned, in_x, in_y))
-      continue;
-
-    ptrdiff_t in = cuv_adaptive_at (job, in_x, in_y);
-    ptrdiff_t out = cuv_adaptive_at (job, out_x, out_y);
-    int32_t seen = cuv_color_distance (job->picture[in], job->picture[out]);
-    int32_t known = cuv_color_distance (job->expected[in], job->expected[out]);
-
-    sum += cuv_quotient (
-        (known - seen) * CUV_GHOST_SCALE, known + seen + CUV_THRESHOLD_LEVELS);
-    count++;
-  }
-  return count ? ghost + (cuv_quotient (sum, count) - ghost) / 4 : ghost;
-}
-
-/* Averages @ghost with two random pixels of the foreground that are not much
- * younger. Over some frames, a whole region comes to share its edges' view. */
-CUV_INLINE int32_t
-cuv_ghost_consult_peers (
-    const CuvAdaptiveJob *job, int32_t x, int32_t y, int32_t age, int32_t ghost)
-{
-  uint32_t random = cuv_adaptive_random (job, x, y);
-  int32_t count = 1;
-
-  for (int i = 0; i < 2; i++) {
-    random = cuv_adaptive_hash (random);
-
-    int32_t reach = 2 * job->ghost_stride
-        << ((random >> 16) * CUV_GHOST_OCTAVES >> 16);
-    int32_t peer_x = x + cuv_random_offset (random, reach);
-    int32_t peer_y = y + cuv_random_offset (random >> 8, reach);
-
-    if (!cuv_adaptive_is_inside (job, peer_x, peer_y) ||
-        !cuv_bits_get (&job->cleaned, peer_x, peer_y))
-      continue;
-
-    uint32_t peer = job->evidence[cuv_adaptive_at (job, peer_x, peer_y)];
-    int32_t peer_age = peer >> CUV_EVIDENCE_AGE_SHIFT & CUV_EVIDENCE_MAX_AGE;
-
-    if (peer_age >= cuv_min (age / 2, CUV_GHOST_PEER_AGE)) {
-      ghost += (int16_t) (peer >> CUV_EVIDENCE_GHOST_SHIFT);
-      count++;
-    }
-  }
-  return cuv_quotient (ghost, count);
-}
-
 /* Lets a ghost go at once, doubtful foreground later, and an object last. */
 CUV_INLINE void
 cuv_adaptive_review_foreground (
@@ -322,8 +261,8 @@ cuv_adaptive_review_foreground (
   const CuvAdaptiveScene *scene = &job->scene;
   const CuvAdaptiveRates *rates = &job->rates;
   int32_t age = scene->age[place];
-  int32_t ghost = cuv_ghost_consult_peers (
-      job, x, y, age, cuv_ghost_inspect_edges (job, x, y, scene->ghost[place]));
+  int32_t ghost = cuv_ghost_consult_peers (job, x, y, age,
+      cuv_ghost_inspect_edges (job, x, y, age, scene->ghost[place]));
 
   scene->ghost[place] = (int16_t) ghost;
   if (ghost > CUV_GHOST_DOUBT && age > rates->ghost_age &&
