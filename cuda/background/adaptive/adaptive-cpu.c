@@ -226,7 +226,7 @@ compare_run (const CuvAdaptiveJob *job, gint x, gint y, gint length)
   ptrdiff_t at = cuv_adaptive_at (job, x, y);
   ptrdiff_t place = cuv_adaptive_place (&job->scene, job->view->shift, x, y);
   gint play = cuv_adaptive_play (job);
-  Comparison run;
+  Comparison run = { 0 };
 
   INDEPENDENT
   for (gint i = 0; i < CUV_ROUND_UP (length, LANES); i++) {

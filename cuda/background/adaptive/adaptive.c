@@ -18,7 +18,7 @@ typedef struct
   const CuvAdaptivePasses *passes;
   CuvAdaptiveJob job;
   guint8 *memory;
-  gsize resettable_size;
+  gsize size;
   guint64 n_learned;
 } Model;
 
@@ -59,8 +59,8 @@ take_bits (Arena *arena, const CuvFrame *frame)
       CuvBits){ arena_take (arena, size), frame->width, frame->height, stride };
 }
 
-/* Returns the size of it all. What a reset must clear comes first. */
-static gsize
+/* Sets the size, and once there is memory, the pointers. */
+static void
 lay_out (Model *model)
 {
   CuvAdaptiveJob *job = &model->job;
@@ -79,7 +79,6 @@ lay_out (Model *model)
   scene->blinks = arena_take (&arena, size);
   scene->last_luma = arena_take (&arena, size);
   scene->still = arena_take (&arena, size);
-  model->resettable_size = arena.used;
 
   size *= CUV_ADAPTIVE_SAMPLES * sizeof (guint32);
   scene->colors = arena_take (&arena, size);
@@ -90,7 +89,7 @@ lay_out (Model *model)
   job->evidence = take_working_plane (&arena, job);
   for (guint i = 0; i < G_N_ELEMENTS (planes); i++)
     *planes[i] = take_bits (&arena, &job->frame);
-  return arena.used;
+  model->size = arena.used;
 }
 
 static void
@@ -130,8 +129,9 @@ adaptive_create (CuvBackend *backend, const CuvModelSettings *settings,
                                                 : &cuv_adaptive_cpu_passes;
   model->job.frame = *frame;
   choose_distances (&model->job);
+  lay_out (model);
   model->memory =
-      cuv_backend_alloc (backend, lay_out (model), "the adaptive model", error);
+      cuv_backend_alloc (backend, model->size, "the adaptive model", error);
   if (!model->memory) {
     g_free (model);
     return NULL;
@@ -145,7 +145,7 @@ adaptive_reset (gpointer data)
 {
   Model *model = data;
 
-  cuv_backend_clear (model->backend, model->memory, model->resettable_size);
+  cuv_backend_clear (model->backend, model->memory, model->size);
   model->n_learned = 0;
 }
 
