@@ -26,15 +26,14 @@ ensure_meta (GstBuffer *buffer)
 }
 
 static void
-add_object (GstBuffer *buffer, const GstCudaVisionObject *object)
+add_object (GstBuffer *buffer, GQuark label, const GstCudaVisionObject *object)
 {
   GstAnalyticsRelationMeta *meta = ensure_meta (buffer);
   GstAnalyticsODMtd detection;
   GstAnalyticsTrackingMtd track;
 
-  gst_analytics_relation_meta_add_od_mtd (meta,
-      g_quark_from_string (object->label), object->x, object->y, object->width,
-      object->height, CONFIDENCE, &detection);
+  gst_analytics_relation_meta_add_od_mtd (meta, label, object->x, object->y,
+      object->width, object->height, CONFIDENCE, &detection);
   if (object->track_id == 0)
     return;
   /* An object does not say when its track began. */
@@ -47,19 +46,16 @@ add_object (GstBuffer *buffer, const GstCudaVisionObject *object)
 #endif
 
 void
-gst_cuda_vision_analytics_add_objects (
-    GstBuffer *buffer, const GstCudaVisionObject *objects, guint n_objects)
+gst_cuda_vision_analytics_add_object (
+    GstBuffer *buffer, GQuark label, const GstCudaVisionObject *object)
 {
 #ifdef HAVE_GST_ANALYTICS
-  for (guint i = 0; i < n_objects; i++) {
-    if (objects[i].id >= GST_CUDA_VISION_ANALYTICS_MAX_OBJECTS) {
-      GST_WARNING ("%u objects are left out of the GstAnalytics metadata, "
-                   "which holds %d",
-          n_objects - i, GST_CUDA_VISION_ANALYTICS_MAX_OBJECTS);
-      return;
-    }
-    add_object (buffer, &objects[i]);
-  }
+  if (object->id < GST_CUDA_VISION_ANALYTICS_MAX_OBJECTS)
+    add_object (buffer, label, object);
+  else if (object->id == GST_CUDA_VISION_ANALYTICS_MAX_OBJECTS)
+    GST_WARNING (
+        "Objects from id %d on are left out of the GstAnalytics metadata",
+        object->id);
 #endif
 }
 

@@ -6,10 +6,10 @@
 /* GstAnalytics keeps a matrix of all pairs, so its cost grows as the square. */
 #define GST_CUDA_VISION_ANALYTICS_MAX_OBJECTS 1024
 
-/* From GStreamer 1.24, adds a detection for each object, related to its track.
- * Those whose ids are past the maximum are left out, which is logged. */
-void gst_cuda_vision_analytics_add_objects (
-    GstBuffer *buffer, const GstCudaVisionObject *objects, guint n_objects);
+/* From GStreamer 1.24, adds a detection, related to its track. An object whose
+ * id is past the maximum is left out, which is logged. */
+void gst_cuda_vision_analytics_add_object (
+    GstBuffer *buffer, GQuark label, const GstCudaVisionObject *object);
 
 /* From GStreamer 1.26, adds a segmentation that shares the mask's buffer, so
  * the pixels stay where they are. @shadow_value is 0 if there are no shadows.

@@ -3,6 +3,7 @@
 #include <gst/video/video.h>
 
 #include "gstcudavisionanalytics.h"
+#include "gstcudavisionobject.h"
 
 void
 gst_cuda_vision_meta_register (void)
@@ -58,18 +59,26 @@ gst_cuda_vision_read_objects (GstBuffer *buffer, guint width, guint height)
 {
   guint n_objects = gst_cuda_vision_get_n_objects (buffer);
   guint old_width, old_height;
+  const GValue *items;
   GArray *objects;
 
   if (!gst_cuda_vision_get_objects_size (buffer, &old_width, &old_height) ||
       old_width == 0 || old_height == 0)
     return NULL;
+  items = gst_structure_get_value (
+      gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME),
+      "objects");
   objects =
       g_array_sized_new (FALSE, FALSE, sizeof (GstCudaVisionObject), n_objects);
   for (guint id = 0; id < n_objects; id++) {
-    GstCudaVisionObject object;
+    const GValue *item = gst_value_array_get_value (items, id);
+    GstCudaVisionObject object = { 0 };
 
-    if (!gst_cuda_vision_get_object (buffer, id, &object))
+    if (!gst_cuda_vision_object_read (
+            gst_value_get_structure (item), &object) &&
+        !gst_cuda_vision_get_object (buffer, id, &object))
       continue;
+    object.id = (gint) id;
     rescale_span (&object.x, &object.width, old_width, width);
     rescale_span (&object.y, &object.height, old_height, height);
     object.area = gst_util_uint64_scale_round (object.area,
@@ -79,80 +88,86 @@ gst_cuda_vision_read_objects (GstBuffer *buffer, guint width, guint height)
   return objects;
 }
 
-static GstStructure *
-new_structure (const GstCudaVisionObject *object)
-{
-  return gst_structure_new ("object", "label", G_TYPE_STRING, object->label,
-      "x", G_TYPE_UINT, object->x, "y", G_TYPE_UINT, object->y, "width",
-      G_TYPE_UINT, object->width, "height", G_TYPE_UINT, object->height, "id",
-      G_TYPE_INT, object->id, "parent-id", G_TYPE_INT, object->parent_id,
-      "neighbors", G_TYPE_UINT, object->neighbors, "area", G_TYPE_UINT,
-      object->area, "track-id", G_TYPE_UINT, object->track_id, NULL);
-}
-
+/* The first blank is never used up: it is the one that is copied. */
 void
 gst_cuda_vision_prepare_objects (
     GPtrArray *blanks, const gchar *label, guint count)
 {
-  while (blanks->len < count)
-    g_ptr_array_add (
-        blanks, new_structure (&(GstCudaVisionObject){ .label = label }));
-}
-
-#if GST_CHECK_VERSION(1, 26, 0)
-typedef const GstIdStr *FieldName;
-#define map_fields gst_structure_map_in_place_id_str
-#else
-typedef GQuark FieldName;
-#define map_fields gst_structure_map_in_place
-#endif
-
-static gboolean
-fill_field (FieldName name, GValue *value, gpointer data)
-{
-  const guint **next = data;
-
-  if (G_VALUE_TYPE (value) == G_TYPE_UINT)
-    g_value_set_uint (value, *(*next)++);
-  else if (G_VALUE_TYPE (value) == G_TYPE_INT)
-    g_value_set_int (value, (gint) * (*next)++);
-  return TRUE;
-}
-
-static GstStructure *
-fill_blank (GPtrArray *blanks, const GstCudaVisionObject *object)
-{
-  /* In the order of new_structure(). */
-  const guint numbers[] = { object->x, object->y, object->width, object->height,
-    object->id, object->parent_id, object->neighbors, object->area,
-    object->track_id };
-  const guint *next = numbers;
-  GstStructure *structure =
-      g_ptr_array_steal_index_fast (blanks, blanks->len - 1);
-
-  map_fields (structure, fill_field, &next);
-  return structure;
+  if (blanks->len > 0 &&
+      g_strcmp0 (gst_structure_get_string (blanks->pdata[0], "label"), label))
+    g_ptr_array_set_size (blanks, 0);
+  if (blanks->len == 0)
+    g_ptr_array_add (blanks, gst_cuda_vision_object_new_blank (label));
+  while (blanks->len <= count)
+    g_ptr_array_add (blanks, gst_structure_copy (blanks->pdata[0]));
 }
 
 static void
 append_structure (
     GValue *array, const GstCudaVisionObject *object, GPtrArray *blanks)
 {
+  GstStructure *fields = blanks->len > 1
+      ? g_ptr_array_steal_index_fast (blanks, blanks->len - 1)
+      : gst_structure_copy (blanks->pdata[0]);
   GValue item = G_VALUE_INIT;
 
+  gst_cuda_vision_object_fill_blank (fields, object);
   g_value_init (&item, GST_TYPE_STRUCTURE);
-  g_value_take_boxed (&item,
-      blanks && blanks->len > 0 ? fill_blank (blanks, object)
-                                : new_structure (object));
+  g_value_take_boxed (&item, fields);
   gst_value_array_append_and_take_value (array, &item);
 }
 
+/* Each structure keeps whatever else an application has put in it. */
 static void
-add_region_of_interest (GstBuffer *buffer, const GstCudaVisionObject *object)
+rescale_objects (GstBuffer *buffer, GValue *array, guint width, guint height)
+{
+  g_autoptr (GArray) objects =
+      gst_cuda_vision_read_objects (buffer, width, height);
+
+  for (guint i = 0; objects && i < objects->len; i++) {
+    const GstCudaVisionObject *object =
+        &g_array_index (objects, GstCudaVisionObject, i);
+
+    gst_structure_set (
+        g_value_get_boxed (gst_value_array_get_value (array, object->id)), "x",
+        G_TYPE_UINT, object->x, "y", G_TYPE_UINT, object->y, "width",
+        G_TYPE_UINT, object->width, "height", G_TYPE_UINT, object->height,
+        "area", G_TYPE_UINT, object->area, NULL);
+  }
+}
+
+/* Returns the meta's own array, which may be changed as the buffer is writable.
+ * Replacing it would copy every earlier object. */
+static GValue *
+open_objects (GstBuffer *buffer, guint width, guint height, guint n_expected)
+{
+  GstStructure *fields =
+      ensure_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
+  guint old_width, old_height;
+  GValue *array;
+
+  if (!gst_structure_has_field_typed (fields, "objects", GST_TYPE_ARRAY)) {
+    GValue empty = G_VALUE_INIT;
+
+    gst_structure_take_value (
+        fields, "objects", gst_value_array_init (&empty, n_expected));
+  }
+  array = (GValue *) gst_structure_get_value (fields, "objects");
+  if (gst_cuda_vision_get_objects_size (buffer, &old_width, &old_height) &&
+      (old_width != width || old_height != height))
+    rescale_objects (buffer, array, width, height);
+  gst_structure_set (
+      fields, "width", G_TYPE_UINT, width, "height", G_TYPE_UINT, height, NULL);
+  return array;
+}
+
+static void
+add_region_of_interest (
+    GstBuffer *buffer, GQuark label, const GstCudaVisionObject *object)
 {
   GstVideoRegionOfInterestMeta *roi =
-      gst_buffer_add_video_region_of_interest_meta (buffer, object->label,
-          object->x, object->y, object->width, object->height);
+      gst_buffer_add_video_region_of_interest_meta_id (
+          buffer, label, object->x, object->y, object->width, object->height);
 
   roi->id = object->id;
   roi->parent_id = object->parent_id;
@@ -163,41 +178,32 @@ gst_cuda_vision_append_prepared_objects (GstBuffer *buffer, guint width,
     guint height, const GstCudaVisionObject *objects, guint n_objects,
     GPtrArray *blanks)
 {
-  g_autoptr (GArray) all = gst_cuda_vision_read_objects (buffer, width, height);
-  GValue array = G_VALUE_INIT;
   /* Before the ROIs, or every look-up of this meta would walk past them all. */
-  GstStructure *fields =
-      ensure_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
-  guint n_earlier;
+  GValue *array = open_objects (buffer, width, height, n_objects);
+  guint first_id = gst_value_array_get_size (array);
+  GQuark label = 0;
 
-  if (!all)
-    all = g_array_new (FALSE, FALSE, sizeof (GstCudaVisionObject));
-  n_earlier = all->len;
-  g_array_append_vals (all, objects, n_objects);
+  for (guint i = 0; i < n_objects; i++) {
+    GstCudaVisionObject object = objects[i];
 
-  gst_value_array_init (&array, all->len);
-  for (guint i = 0; i < all->len; i++) {
-    GstCudaVisionObject *object = &g_array_index (all, GstCudaVisionObject, i);
-
-    object->id = (gint) i;
-    append_structure (&array, object, i >= n_earlier ? blanks : NULL);
-    if (i >= n_earlier)
-      add_region_of_interest (buffer, object);
+    if (i == 0 || object.label != objects[i - 1].label) {
+      label = g_quark_from_string (object.label);
+      gst_cuda_vision_prepare_objects (blanks, object.label, 0);
+    }
+    object.id = (gint) (first_id + i);
+    append_structure (array, &object, blanks);
+    add_region_of_interest (buffer, label, &object);
+    gst_cuda_vision_analytics_add_object (buffer, label, &object);
   }
-  if (n_objects > 0)
-    gst_cuda_vision_analytics_add_objects (buffer,
-        &g_array_index (all, GstCudaVisionObject, n_earlier), n_objects);
-
-  /* Last, as the earlier objects' labels belong to the array being replaced. */
-  gst_structure_set (
-      fields, "width", G_TYPE_UINT, width, "height", G_TYPE_UINT, height, NULL);
-  gst_structure_take_value (fields, "objects", &array);
 }
 
 void
 gst_cuda_vision_append_objects (GstBuffer *buffer, guint width, guint height,
     const GstCudaVisionObject *objects, guint n_objects)
 {
+  g_autoptr (GPtrArray) blanks =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_structure_free);
+
   gst_cuda_vision_append_prepared_objects (
-      buffer, width, height, objects, n_objects, NULL);
+      buffer, width, height, objects, n_objects, blanks);
 }

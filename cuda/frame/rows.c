@@ -16,8 +16,9 @@ find_row (const CuvFrame *frame, int32_t y)
 {
   Row row = { .width = frame->width };
 
-  for (int c = 0; c < cuv_frame_n_components (frame); c++)
-    row.component[c] = cuv_frame_sample (frame, c, 0, y);
+  for (int c = 0; c < 3; c++)
+    row.component[c] = cuv_frame_sample (
+        frame, c < cuv_frame_n_components (frame) ? c : 0, 0, y);
   return row;
 }
 

@@ -45,7 +45,7 @@ GST_START_TEST (test_every_format_reads_as_gstreamer_reads_it)
 
     test_picture_fill_noise (picture, i);
     for (gint y = 0; y < frame->height; y++) {
-      guint8 samples[WIDTH][4], luma[WIDTH];
+      guint8 samples[WIDTH][4] = { 0 }, luma[WIDTH];
       guint32 pixels[WIDTH];
 
       unpack_row (picture, y, samples);

@@ -3,6 +3,7 @@
 #include "support/suite.h"
 
 #ifdef HAVE_CUDA
+#include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudamemory.h>
 #include <gst/cuda/gstcudautils.h>
 

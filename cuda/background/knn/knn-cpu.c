@@ -44,7 +44,7 @@ classify_row (const KnnArgs *args, int32_t y)
   uint32_t *foreground = cuv_bits_row (&args->mask.foreground, y);
   uint32_t *shadow = cuv_bits_row (&args->mask.shadow, y);
   uint32_t pixels[CUV_MAX_FRAME_SIDE];
-  uint8_t chores[CUV_MAX_FRAME_SIDE];
+  uint8_t chores[CUV_MAX_FRAME_SIDE] = { 0 };
   uint16_t busy[CUV_MAX_FRAME_SIDE];
   int32_t width = args->planes.width, n_busy = 0;
 
