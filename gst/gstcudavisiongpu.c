@@ -10,7 +10,7 @@
 /* Rows of this many bytes get no padding from cuMemAllocPitch(). */
 #define UNPADDED_ROW 512
 /* Bounds what an application that keeps a frame can make an element hold. */
-#define MAX_ORIGINALS 16
+#define MAX_HELD 16
 
 gboolean
 gst_cuda_vision_gpu_open (GstElement *element, gint device_id,
@@ -94,6 +94,26 @@ gst_cuda_vision_gpu_get_layout (GstBuffer *buffer)
   return &GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (buffer, 0))->info;
 }
 
+static void
+wait_for_producer (GstMemory *memory)
+{
+#if GST_CHECK_VERSION(1, 24, 0)
+  /* Producers push with their work still queued on the memory's stream. */
+  gst_cuda_memory_sync (GST_CUDA_MEMORY_CAST (memory));
+#endif
+}
+
+gboolean
+gst_cuda_vision_gpu_map (GstVideoFrame *frame, const GstVideoInfo *info,
+    GstBuffer *buffer, GstMapFlags flags)
+{
+  if (!gst_video_frame_map (frame, info, buffer, flags | GST_MAP_CUDA))
+    return FALSE;
+  for (guint i = 0; i < gst_buffer_n_memory (buffer); i++)
+    wait_for_producer (gst_buffer_peek_memory (buffer, i));
+  return TRUE;
+}
+
 static gboolean
 wait_for_default_stream (GstCudaContext *context)
 {
@@ -101,32 +121,77 @@ wait_for_default_stream (GstCudaContext *context)
 
   if (!gst_cuda_context_push (context))
     return FALSE;
-  done = cuv_driver_get (NULL)->cuStreamSynchronize (NULL) == CUDA_SUCCESS;
+  done = CuStreamSynchronize (NULL) == CUDA_SUCCESS;
   gst_cuda_context_pop (NULL);
   return done;
 }
 
-gboolean
-gst_cuda_vision_gpu_map (GstVideoFrame *frame, const GstVideoInfo *info,
-    GstBuffer *buffer, GstMapFlags flags)
+/* Memory laid out like @model that nobody else has, or NULL if the GPU is full.
+ */
+static GstMemory *
+take_spare (GQueue *spares, GstMemory *model)
 {
-  /* Mapping shared memory for writing queues a copy on the default stream. */
-  gboolean copies =
-      (flags & GST_MAP_WRITE) && !gst_buffer_is_all_memory_writable (buffer);
+  g_autoptr (GstMemory) memory = NULL;
 
-  if (!gst_video_frame_map (frame, info, buffer, flags | GST_MAP_CUDA))
-    return FALSE;
-#if GST_CHECK_VERSION(1, 24, 0)
-  /* Producers push with their work still queued on the memory's stream. */
-  for (guint i = 0; i < gst_buffer_n_memory (buffer); i++)
-    gst_cuda_memory_sync (
-        GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (buffer, i)));
-#endif
-  if (copies &&
-      !wait_for_default_stream (
-          gst_cuda_vision_gpu_get_buffer_context (buffer))) {
-    gst_video_frame_unmap (frame);
-    return FALSE;
+  while (spares->length >= MAX_HELD ||
+      (spares->head &&
+          GST_MINI_OBJECT_REFCOUNT_VALUE (spares->head->data) == 1)) {
+    g_autoptr (GstMemory) spare = g_queue_pop_head (spares);
+
+    if (GST_MINI_OBJECT_REFCOUNT_VALUE (spare) == 1 &&
+        spare->size == model->size &&
+        gst_video_info_is_equal (&GST_CUDA_MEMORY_CAST (spare)->info,
+            &GST_CUDA_MEMORY_CAST (model)->info))
+      return g_steal_pointer (&spare);
+  }
+  /* GstCuda may leave this copy queued on the default stream. */
+  memory = gst_memory_copy (model, 0, -1);
+  if (memory && gst_is_cuda_memory (memory) &&
+      wait_for_default_stream (GST_CUDA_MEMORY_CAST (model)->context))
+    return g_steal_pointer (&memory);
+  return NULL;
+}
+
+static gboolean
+copy_memory (
+    CuvBackend *backend, GstMemory *to, GstMemory *from, GError **error)
+{
+  GstMapInfo source = GST_MAP_INFO_INIT, target = GST_MAP_INFO_INIT;
+  gboolean ok = to &&
+      gst_memory_map (from, &source, GST_MAP_READ | GST_MAP_CUDA) &&
+      gst_memory_map (to, &target, GST_MAP_WRITE | GST_MAP_CUDA);
+
+  if (ok) {
+    wait_for_producer (from);
+    wait_for_producer (to);
+    cuv_backend_copy (backend, target.data, source.data, source.size);
+    ok = cuv_backend_finish (backend, error);
+    gst_memory_unmap (to, &target);
+  } else {
+    g_set_error (error, CUV_ERROR, CUV_ERROR_NO_MEMORY,
+        "Could not allocate GPU memory: a copy of the picture needs %zu KiB",
+        CUV_DIV_UP (from->size, 1024));
+  }
+  if (source.memory)
+    gst_memory_unmap (from, &source);
+  return ok;
+}
+
+gboolean
+gst_cuda_vision_gpu_unshare (
+    GQueue *spares, GstBuffer *buffer, CuvBackend *backend, GError **error)
+{
+  for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
+    GstMemory *shared = gst_buffer_peek_memory (buffer, i);
+    g_autoptr (GstMemory) own = NULL;
+
+    if (gst_memory_is_writable (shared))
+      continue;
+    own = take_spare (spares, shared);
+    if (!copy_memory (backend, own, shared, error))
+      return FALSE;
+    g_queue_push_tail (spares, gst_memory_ref (own));
+    gst_buffer_replace_memory (buffer, i, g_steal_pointer (&own));
   }
   return TRUE;
 }
@@ -135,7 +200,7 @@ void
 gst_cuda_vision_gpu_keep_original (GQueue *originals, GstBuffer *input)
 {
 #if !GST_CHECK_VERSION(1, 22, 8)
-  while (originals->length >= MAX_ORIGINALS ||
+  while (originals->length >= MAX_HELD ||
       (originals->head &&
           gst_buffer_is_all_memory_writable (originals->head->data)))
     gst_buffer_unref (g_queue_pop_head (originals));

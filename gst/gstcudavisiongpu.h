@@ -32,6 +32,10 @@ const GstVideoInfo *gst_cuda_vision_gpu_get_layout (GstBuffer *buffer);
 gboolean gst_cuda_vision_gpu_map (GstVideoFrame *frame,
     const GstVideoInfo *info, GstBuffer *buffer, GstMapFlags flags);
 
+/* Gives a CUDA @buffer its own copy of the memory that it shares. A write map
+ * would allocate one for each frame; these are kept in @spares for reuse. */
+gboolean gst_cuda_vision_gpu_unshare (
+    GQueue *spares, GstBuffer *buffer, CuvBackend *backend, GError **error);
 /* Call for each input. A shared buffer is copied to get metadata, and before
  * GStreamer 1.22.8 its pool frees the memory if that copy outlives it. So it
  * waits in @originals, which spares an allocation for each frame. */

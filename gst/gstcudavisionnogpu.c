@@ -56,6 +56,13 @@ gst_cuda_vision_gpu_map (GstVideoFrame *frame, const GstVideoInfo *info,
   g_return_val_if_reached (FALSE);
 }
 
+gboolean
+gst_cuda_vision_gpu_unshare (
+    GQueue *spares, GstBuffer *buffer, CuvBackend *backend, GError **error)
+{
+  g_return_val_if_reached (FALSE);
+}
+
 void
 gst_cuda_vision_gpu_keep_original (GQueue *originals, GstBuffer *input)
 {

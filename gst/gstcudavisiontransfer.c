@@ -203,10 +203,14 @@ gst_cuda_vision_transfer_map (GstCudaVisionTransfer *transfer,
 {
   gboolean on_device = device->context &&
       gst_cuda_vision_gpu_get_buffer_context (buffer) == device->context;
-  GstMapFlags flags =
-      access == GST_CUDA_VISION_ACCESS_WRITE ? GST_MAP_READWRITE : GST_MAP_READ;
+  gboolean writes = access == GST_CUDA_VISION_ACCESS_WRITE;
 
-  if (!map_buffer (&transfer->mapping, buffer, info, flags, on_device)) {
+  if (writes && on_device &&
+      !gst_cuda_vision_gpu_unshare (
+          &transfer->spares, buffer, device->backend, error))
+    return FALSE;
+  if (!map_buffer (&transfer->mapping, buffer, info,
+          writes ? GST_MAP_READWRITE : GST_MAP_READ, on_device)) {
     g_set_error (error, CUV_ERROR, CUV_ERROR_NO_MEMORY,
         "Could not map the buffer as %s at %dx%d: its memory is out of reach, "
         "or there is no room for a copy",
@@ -256,4 +260,5 @@ gst_cuda_vision_transfer_release (
     GstCudaVisionTransfer *transfer, CuvBackend *backend)
 {
   cuv_backend_release (backend, g_steal_pointer (&transfer->copy.memory));
+  g_queue_clear_full (&transfer->spares, (GDestroyNotify) gst_memory_unref);
 }

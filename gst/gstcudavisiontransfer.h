@@ -31,6 +31,7 @@ typedef struct
   gint x, y; /* where the picture starts in the mapping */
   gboolean is_copied;
   CuvScratch copy;
+  GQueue spares;
 } GstCudaVisionTransfer;
 
 /* Refuses a buffer that does not hold the picture that @info describes. */

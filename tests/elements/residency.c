@@ -30,11 +30,13 @@ GST_START_TEST (test_nothing_is_allocated_in_the_steady_state)
 GST_END_TEST;
 
 /* As behind a tee, or behind a decoder that still holds its frame. */
-GST_START_TEST (test_shared_frames_return_to_their_pool)
+static void
+check_shared_frames (const TestSubject *subject)
 {
-  TestSubject subject = { "cudabgfg", TEST_CUDA, TRUE };
-  g_autoptr (TestStream) stream =
-      test_stream_run (&subject, test_video (GST_VIDEO_FORMAT_NV12, 64, 48), 0);
+  GstVideoInfo info = test_video (GST_VIDEO_FORMAT_NV12, 64, 48);
+  TestSubject on_cpu = test_reference_of (subject);
+  g_autoptr (TestStream) stream = test_stream_run (subject, info, 0);
+  g_autoptr (TestStream) reference = test_stream_run (&on_cpu, info, N_FRAMES);
   guint before = 0;
 
   for (guint index = 0; index < N_FRAMES; index++) {
@@ -45,6 +47,15 @@ GST_START_TEST (test_shared_frames_return_to_their_pool)
     test_stream_push (stream, gst_buffer_ref (frame));
   }
   fail_unless_equals_int (test_spy_read ().calls[TEST_ALLOCATION], before);
+  test_stream_assert_same (stream, reference, "");
+}
+
+GST_START_TEST (test_shared_frames_cost_no_allocations)
+{
+  check_shared_frames (&(TestSubject){ "cudabgfg", TEST_CUDA, TRUE });
+  check_shared_frames (&(TestSubject){ test_chain ("", 0), TEST_CUDA, TRUE });
+  check_shared_frames (
+      &(TestSubject){ "cudabgfg output=mask", TEST_CUDA, TRUE });
 }
 GST_END_TEST;
 
@@ -165,7 +176,7 @@ add_tests (TCase *tcase)
 {
   test_watch_pipelines (tcase);
   test_add_on_gpu (tcase, test_nothing_is_allocated_in_the_steady_state);
-  test_add_on_gpu (tcase, test_shared_frames_return_to_their_pool);
+  test_add_on_gpu (tcase, test_shared_frames_cost_no_allocations);
   test_add_on_gpu (tcase, test_uploaded_frames_stay_on_the_gpu);
   test_add_on_gpu (tcase, test_decoded_frames_stay_on_the_gpu);
 }
