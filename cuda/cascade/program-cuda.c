@@ -1,10 +1,12 @@
 #include "cascade/program-cuda.h"
 
-#define STUMP_RECTS 3
+#define PACKED_RECTS 3
+/* Every node of a packed tree is tested, whether it is reached or not. */
+#define MAX_TREE_SIZE 4
 #define TABLE_ALIGNMENT 128
 #define MAX_TABLES 8
 
-/* A table in ordinary memory, and the pointer to aim at its copy. */
+/* @pointer is the address of the table's pointer, to be aimed at its copy. */
 typedef struct
 {
   gconstpointer data;
@@ -19,22 +21,44 @@ typedef struct
   gsize size;
 } Upload;
 
-gboolean
-cuv_program_fits_stumps (
-    const CuvCascade *cascade, const CuvTileLayout layouts[2])
+/* Lists a tree's nodes, parents first. Returns their number, and stops once
+ * that is too large. */
+static guint
+list_small_tree (
+    const CuvCascade *cascade, gint root, gint members[MAX_TREE_SIZE + 2])
+{
+  guint count = 1;
+
+  members[0] = root;
+  for (guint i = 0; i < count && count <= MAX_TREE_SIZE; i++) {
+    for (gint side = 0; side < 2; side++) {
+      members[count] = cascade->nodes[members[i]].child[side];
+      count += members[count] != CUV_CASCADE_LEAF;
+    }
+  }
+  return count;
+}
+
+guint
+cuv_packed_tree_size (const CuvCascade *cascade, const CuvTileLayout layouts[2])
 {
   gsize window_bytes =
       sizeof (guint32) * layouts[1].stride * (cascade->height + 1);
+  gint members[MAX_TREE_SIZE + 2];
+  guint size = 0;
 
-  if (cascade->kind != CUV_CASCADE_HAAR || !cascade->stumps_only ||
-      window_bytes > G_MAXUINT16 ||
-      cascade->stages[0].n_trees > CUV_NEAR_STUMPS)
-    return FALSE;
+  if (cascade->kind != CUV_CASCADE_HAAR || window_bytes > G_MAXUINT16)
+    return 0;
   for (guint n = 0; n < cascade->n_nodes; n++) {
-    if (cascade->nodes[n].feature.n_rects > STUMP_RECTS)
-      return FALSE;
+    if (cascade->nodes[n].feature.n_rects > PACKED_RECTS)
+      return 0;
   }
-  return TRUE;
+  for (guint tree = 0; tree < cascade->n_trees; tree++)
+    size = cuv_max (size, list_small_tree (cascade, tree, members));
+  return size <= MAX_TREE_SIZE &&
+          size * cascade->stages[0].n_trees <= CUV_NEAR_NODES
+      ? size
+      : 0;
 }
 
 static guint32
@@ -52,13 +76,21 @@ pack_float (gfloat value)
   return bits;
 }
 
-/* Rectangles that a stump lacks are empty and have no weight. */
-static void
-pack_stump (const CuvProgram *program, const CuvTileLayout *layout, guint index,
-    CuvStumpPart *parts, gsize stride)
+/* The vote of a window that takes @side, and then always goes right. */
+static guint32
+rightmost_vote (const CuvProgram *program, const CuvScanNode *node, gint side)
 {
-  const CuvScanNode *node = &program->nodes[index];
-  guint32 corners[2 * STUMP_RECTS] = { 0 }, weights[STUMP_RECTS] = { 0 };
+  if (node->child[side] == CUV_CASCADE_LEAF)
+    return node->vote[side];
+  return cuv_rightmost_node (program->nodes, node->child[side])->vote[1];
+}
+
+/* Rectangles that a node lacks are empty and have no weight. */
+static void
+pack_node (const CuvProgram *program, const CuvTileLayout *layout,
+    const CuvScanNode *node, guint32 children, CuvNodePart *parts, gsize stride)
+{
+  guint32 corners[2 * PACKED_RECTS] = { 0 }, weights[PACKED_RECTS] = { 0 };
 
   for (gsize i = 0; i < node->n_corners; i++) {
     const gint32 *at = layout->corners[node->first_corners + i].at;
@@ -67,13 +99,43 @@ pack_stump (const CuvProgram *program, const CuvTileLayout *layout, guint index,
     corners[2 * i + 1] = pack_offsets (at + 2);
     weights[i] = pack_float (program->weights[node->first_corners + i]);
   }
-  corners[0] |= node->n_corners == STUMP_RECTS;
-  parts[index] =
-      (CuvStumpPart){ { corners[0], corners[1], corners[2], corners[3] } };
-  parts[stride + index] = (CuvStumpPart){ { weights[0], weights[1],
-      pack_float (node->threshold), node->vote[0] } };
-  parts[2 * stride + index] =
-      (CuvStumpPart){ { corners[4], corners[5], weights[2] } };
+  corners[0] |= node->n_corners == PACKED_RECTS;
+  parts[0] =
+      (CuvNodePart){ { corners[0], corners[1], corners[2], corners[3] } };
+  parts[stride] = (CuvNodePart){ { weights[0], weights[1],
+      pack_float (node->threshold),
+      rightmost_vote (program, node, 0) - rightmost_vote (program, node, 1) } };
+  parts[2 * stride] =
+      (CuvNodePart){ { corners[4], corners[5], weights[2], children } };
+}
+
+/* Sets up @packed in ordinary memory, which it returns. */
+static CuvNodePart *
+pack_trees (const CuvCascade *cascade, const CuvProgram *program,
+    const CuvTileLayout *layout, guint tree_size, CuvPackedTrees *packed)
+{
+  gsize ahead = MAX (CUV_DEEP_THREADS, CUV_NEAR_NODES);
+  gsize stride = CUV_ROUND_UP ((cascade->n_trees + ahead) * tree_size, 8);
+  CuvNodePart *parts = g_new0 (CuvNodePart, CUV_NODE_PARTS * stride);
+
+  for (guint tree = 0; tree < cascade->n_trees; tree++) {
+    gint members[MAX_TREE_SIZE + 2];
+    guint count = list_small_tree (cascade, tree, members), next = 1;
+
+    for (guint i = 0; i < count; i++) {
+      const CuvScanNode *node = &program->nodes[members[i]];
+      guint32 children = 0;
+
+      for (gint side = 0; side < 2; side++) {
+        if (node->child[side] != CUV_CASCADE_LEAF)
+          children |= 1U << (16 * side + next++);
+      }
+      pack_node (program, layout, node, children, parts + tree * tree_size + i,
+          stride);
+    }
+  }
+  *packed = (CuvPackedTrees){ parts, tree_size, stride };
+  return parts;
 }
 
 static void
@@ -83,8 +145,8 @@ add_table (Upload *upload, gpointer pointer, gconstpointer data, gsize size)
   upload->size += CUV_ROUND_UP (size, TABLE_ALIGNMENT);
 }
 
-#define ADD_TABLE(upload, pointer, data, count) \
-  add_table (upload, &(pointer), data, (count) * sizeof *(pointer))
+#define ADD_TABLE(upload, pointer, count) \
+  add_table (upload, &(pointer), pointer, (count) * sizeof *(pointer))
 
 static gpointer
 copy_tables (CuvBackend *backend, const Upload *upload, GError **error)
@@ -105,33 +167,30 @@ copy_tables (CuvBackend *backend, const Upload *upload, GError **error)
 
 gpointer
 cuv_program_upload (CuvBackend *backend, const CuvCascade *cascade,
-    const CuvTileLayout layouts[2], CuvProgram *program, CuvStumps stumps[2],
-    GError **error)
+    const CuvTileLayout layouts[2], guint tree_size, CuvProgram *program,
+    CuvPackedTrees packed[2], GError **error)
 {
   g_autoptr (CuvHostProgram) host = cuv_program_new (cascade, layouts);
-  gsize stride = CUV_ROUND_UP (
-      cascade->n_trees + MAX (CUV_DEEP_THREADS, CUV_NEAR_STUMPS), 8);
-  gsize n_parts = stumps ? CUV_STUMP_PARTS * stride : 0;
-  g_autofree CuvStumpPart *parts = g_new0 (CuvStumpPart, 2 * n_parts);
+  g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func (g_free);
   Upload upload = { 0 };
 
   *program = host->program;
-  ADD_TABLE (&upload, program->stages, program->stages, cascade->n_stages);
-  ADD_TABLE (&upload, program->nodes, program->nodes, cascade->n_nodes);
-  ADD_TABLE (&upload, program->weights, program->weights, host->n_corners);
+  ADD_TABLE (&upload, program->stages, cascade->n_stages);
+  ADD_TABLE (&upload, program->nodes, cascade->n_nodes);
+  ADD_TABLE (&upload, program->weights, host->n_corners);
   if (program->subsets)
-    ADD_TABLE (&upload, program->subsets, program->subsets, cascade->n_nodes);
+    ADD_TABLE (&upload, program->subsets, cascade->n_nodes);
 
   for (gsize i = 0; i < 2; i++) {
     CuvTileLayout *layout = &program->layouts[i];
 
-    ADD_TABLE (&upload, layout->corners, layout->corners, host->n_corners);
-    if (!stumps)
+    ADD_TABLE (&upload, layout->corners, host->n_corners);
+    if (tree_size == 0)
       continue;
-    for (guint n = 0; n < cascade->n_trees; n++)
-      pack_stump (program, layout, n, parts + i * n_parts, stride);
-    stumps[i].stride = stride;
-    ADD_TABLE (&upload, stumps[i].parts, parts + i * n_parts, n_parts);
+    g_ptr_array_add (
+        parts, pack_trees (cascade, program, layout, tree_size, &packed[i]));
+    ADD_TABLE (
+        &upload, packed[i].parts, (gsize) CUV_NODE_PARTS * packed[i].stride);
   }
   return copy_tables (backend, &upload, error);
 }

@@ -5,12 +5,13 @@
 #include "cascade/scan-kernels.h"
 #include "device/backend.h"
 
-/* Whether @cascade can be held as CuvStumps, in these layouts. */
-gboolean cuv_program_fits_stumps (
+/* The nodes in each of @cascade's CuvPackedTrees, or 0 if it cannot be packed
+ * for these layouts. */
+guint cuv_packed_tree_size (
     const CuvCascade *cascade, const CuvTileLayout layouts[2]);
 
-/* Fills @program, and @stumps unless that is NULL. Returns the device memory
+/* Fills @program, and @packed unless @tree_size is 0. Returns the device memory
  * that holds their tables. */
 gpointer cuv_program_upload (CuvBackend *backend, const CuvCascade *cascade,
-    const CuvTileLayout layouts[2], CuvProgram *program, CuvStumps stumps[2],
-    GError **error);
+    const CuvTileLayout layouts[2], guint tree_size, CuvProgram *program,
+    CuvPackedTrees packed[2], GError **error);

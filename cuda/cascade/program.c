@@ -140,10 +140,17 @@ list_tree (CuvScanNode *nodes, guint root, CuvScanNode **members)
   return count;
 }
 
-/* Votes count from the right leaf of each root, so a stump has only one. */
+const CuvScanNode *
+cuv_rightmost_node (const CuvScanNode *nodes, gint index)
+{
+  while (nodes[index].child[1] != CUV_CASCADE_LEAF)
+    index = nodes[index].child[1];
+  return &nodes[index];
+}
+
 typedef struct
 {
-  gdouble base; /* the sum of those leaves */
+  gdouble base; /* the sum of the trees' rightmost leaves */
   gdouble magnitude; /* no partial sum of leaves is larger */
   gdouble votes_per_unit;
   guint n_trees;
@@ -158,7 +165,8 @@ choose_vote_scale (
 
   for (guint t = 0; t < stage->n_trees; t++) {
     guint count = list_tree (nodes, stage->first_tree + t, members);
-    gdouble base = members[0]->leaf[1], largest = 0, farthest = 0;
+    gdouble base = cuv_rightmost_node (nodes, stage->first_tree + t)->leaf[1],
+            largest = 0, farthest = 0;
 
     for (guint i = 0; i < 2 * count; i++) {
       gdouble leaf = members[i / 2]->leaf[i % 2];
@@ -203,7 +211,7 @@ prepare_stage (
 
   for (guint t = 0; t < stage->n_trees; t++) {
     guint count = list_tree (nodes, stage->first_tree + t, members);
-    gdouble base = members[0]->leaf[1];
+    gdouble base = cuv_rightmost_node (nodes, stage->first_tree + t)->leaf[1];
 
     for (guint i = 0; i < 2 * count; i++)
       members[i / 2]->vote[i % 2] = (gint32) rint (

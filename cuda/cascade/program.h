@@ -16,6 +16,10 @@ typedef struct
 CuvTileLayout cuv_tile_layout_new (
     const CuvCascade *cascade, gint step, gint columns, gint rows);
 
+/* The node of the leaf that going right from @index leads to. Votes count from
+ * the rightmost leaf of their tree, so a stump has only one. */
+const CuvScanNode *cuv_rightmost_node (const CuvScanNode *nodes, gint index);
+
 /* @cascade must outlive the result. */
 CuvHostProgram *cuv_program_new (
     const CuvCascade *cascade, const CuvTileLayout layouts[2]);

@@ -2,16 +2,18 @@
 #include "cascade/scanner.h"
 #include "cascade/tile.h"
 
-#define STEP_1_ROWS 64
+/* Rows of windows in the largest tiles. With the usual windows, four blocks of
+ * either step then share 228 KiB. */
+#define STEP_1_ROWS CUV_MAX_TILE_ROWS
 #define STEP_2_ROWS 32
-/* A tile has a row for this many pixels of a multiprocessor's share. */
+/* A tile has a row for this many pixels of a multiprocessor's share, but no
+ * fewer than SMALL_ROWS unless shared memory is short. */
 #define PIXELS_PER_ROW 256
 #define SMALL_ROWS 16
-/* Tiles give up rows to fit into shared memory, down to this many. */
 #define FEWEST_ROWS 4
-/* The stages that begin within this many trees are early. */
-#define EARLY_TREES 400
-#define SPARSE_LANES 8
+/* The stages that begin within about this many nodes are early. */
+#define EARLY_NODES 500
+#define SPARSE_LANES 6
 #define DEEP_BLOCKS_PER_SM 8
 
 #define CAPACITY (1 << 18)
@@ -25,8 +27,12 @@ typedef struct
 
 static const Kernels stump_kernels = { { "scan", "cuv_scan_tiles_stumps" },
   { "scan", "cuv_scan_deep_stumps" } };
-static const Kernels tree_kernels = { { "scan", "cuv_scan_tiles_trees" },
-  { "scan", "cuv_scan_deep_trees" } };
+static const Kernels small_tree_kernels = { { "scan",
+                                                "cuv_scan_tiles_small_trees" },
+  { "scan", "cuv_scan_deep_small_trees" } };
+static const Kernels any_tree_kernels = {
+  { "scan", "cuv_scan_tiles_any_trees" }, { "scan", "cuv_scan_deep_any_trees" }
+};
 static const Kernels spilled_kernels = { { "scan", "cuv_scan_tiles_spilled" },
   { "scan", "cuv_scan_deep_spilled" } };
 static const CuvKernel copy_luma = { "sums", "cuv_copy_luma" };
@@ -92,25 +98,40 @@ plan_job_memory (CuvScanJob *job, gboolean deep)
   return MAX (job->memory[0].size, deep ? 0 : job->memory[1].size);
 }
 
-/* FALSE if the window is too large for shared memory. */
+/* Takes rows off @layout until a block needs no more than @bytes, unless that
+ * would leave fewer than @fewest. */
+static gboolean
+fit_layout (
+    const CuvCascade *cascade, CuvTileLayout *layout, guint bytes, gint fewest)
+{
+  CuvProgram shape = { .width = cascade->width, .height = cascade->height };
+
+  for (gint rows = layout->rows; rows >= fewest; rows--) {
+    if (plan_memory (&shape, layout, rows).size + STATIC_SHARED_BYTES <=
+        bytes) {
+      layout->rows = rows;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+/* Blocks that share a multiprocessor fill each other's waits. FALSE if the
+ * window is too large for shared memory. */
 static gboolean
 choose_layouts (
     CuvBackend *backend, const CuvCascade *cascade, CuvTileLayout layouts[2])
 {
-  CuvProgram shape = { .width = cascade->width, .height = cascade->height };
-  guint limit =
-      cuv_backend_get_max_shared_bytes (backend) - STATIC_SHARED_BYTES;
-  gint rows[2] = { STEP_1_ROWS, STEP_2_ROWS };
+  guint bytes = cuv_backend_get_max_shared_bytes (backend);
+  gboolean fits = TRUE;
 
-  layouts[0] = cuv_tile_layout_new (cascade, 1, CUV_WARP, rows[0]);
-  layouts[1] = cuv_tile_layout_new (cascade, 2, CUV_WARP, rows[1]);
-  if (plan_memory (&shape, &layouts[1], FEWEST_ROWS).size > limit)
-    return FALSE;
-  for (gint i = 0; i < 2; i++) {
-    while (plan_memory (&shape, &layouts[i], layouts[i].rows).size > limit)
-      layouts[i].rows--;
-  }
-  return TRUE;
+  layouts[0] = cuv_tile_layout_new (cascade, 1, CUV_WARP, STEP_1_ROWS);
+  layouts[1] = cuv_tile_layout_new (cascade, 2, CUV_WARP, STEP_2_ROWS);
+  for (gint i = 1; i >= 0 && fits; i--)
+    fits = fit_layout (cascade, &layouts[i], bytes / 4, SMALL_ROWS) ||
+        fit_layout (cascade, &layouts[i], bytes / 2, 2 * FEWEST_ROWS) ||
+        fit_layout (cascade, &layouts[i], bytes, FEWEST_ROWS);
+  return fits;
 }
 
 /* Large tiles overlap least, but a small picture has too few of them to keep
@@ -184,6 +205,15 @@ launch (CudaScanner *self, gboolean deep, guint blocks)
       deep ? &self->kernels->deep : &self->kernels->tiles, grid, &self->job);
 }
 
+/* After a failure, any of the queued work may have been left out. */
+static void
+forget_state (CudaScanner *self)
+{
+  g_array_set_size (self->uploaded_levels, 0);
+  cuv_backend_clear (
+      self->backend, self->job.counters, sizeof *self->job.counters);
+}
+
 /* Tries all tiles at once. When their survivors do not fit, it goes on with
  * batches that are small enough. */
 static gboolean
@@ -205,8 +235,10 @@ scan_range (CuvScanner *scanner, const CuvScan *scan, gint first_tile,
     launch (self, FALSE, batch);
     launch (self, TRUE,
         DEEP_BLOCKS_PER_SM * cuv_backend_get_n_workers (self->backend));
-    if (!cuv_backend_finish (self->backend, error))
+    if (!cuv_backend_finish (self->backend, error)) {
+      forget_state (self);
       return FALSE;
+    }
 
     if (report->n_survivors > CAPACITY) {
       batch = MAX (1, (gint64) batch * (CAPACITY / 2) / report->n_survivors);
@@ -272,9 +304,18 @@ count_early_stages (const CuvCascade *cascade)
   guint count = 1;
 
   while (count < cascade->n_stages &&
-      cascade->stages[count].first_tree < EARLY_TREES)
+      (guint64) cascade->stages[count].first_tree * cascade->n_nodes <
+          (guint64) EARLY_NODES * cascade->n_trees)
     count++;
   return count;
+}
+
+static const Kernels *
+choose_kernels (gboolean spilled, guint tree_size)
+{
+  if (tree_size == 0)
+    return spilled ? &spilled_kernels : &any_tree_kernels;
+  return tree_size == 1 ? &stump_kernels : &small_tree_kernels;
 }
 
 CuvScanner *
@@ -284,19 +325,17 @@ cuv_scanner_new_cuda (
   CudaScanner *self = g_new0 (CudaScanner, 1);
   CuvTileLayout layouts[2];
   gboolean spilled = !choose_layouts (backend, cascade, layouts);
-  gboolean stumps = !spilled && cuv_program_fits_stumps (cascade, layouts);
+  guint tree_size = spilled ? 0 : cuv_packed_tree_size (cascade, layouts);
 
   self->parent =
       (CuvScanner){ get_program, convert, integrate, scan_range, scanner_free };
   self->backend = backend;
-  self->kernels = spilled ? &spilled_kernels
-      : stumps            ? &stump_kernels
-                          : &tree_kernels;
+  self->kernels = choose_kernels (spilled, tree_size);
   self->uploaded_levels = g_array_new (FALSE, FALSE, sizeof (CuvLevel));
   self->job.deep_stage = count_early_stages (cascade);
   self->job.sparse_lanes = SPARSE_LANES;
-  self->tables = cuv_program_upload (backend, cascade, layouts, &self->program,
-      stumps ? self->job.stumps : NULL, error);
+  self->tables = cuv_program_upload (backend, cascade, layouts, tree_size,
+      &self->program, self->job.packed, error);
   if (!self->tables || !allocate_queues (self, error) ||
       (spilled && !allocate_spill (self, error))) {
     scanner_free (&self->parent);

@@ -12,27 +12,30 @@
 /* Rows are resized this many at a time, also at the end of a tile. */
 #define CUV_RESIZE_BATCH 4
 
-/* Stumps of up to three rectangles, in three parts of four words:
+/* A Haar node of up to three rectangles packs into three parts of four words:
  *
  * 0: the corners of two rectangles, as byte offsets of 16 bits. Bit 0 of the
  *    first says that there is a third rectangle.
- * 1: their two weights, the threshold, and the vote of the left leaf.
- * 2: the corners and the weight of the third rectangle. */
-#define CUV_STUMP_PARTS 3
+ * 1: their two weights, the threshold, and the votes that going left adds.
+ * 2: the corners and the weight of the third rectangle. Then 16 bits for each
+ *    side, with bit n set if it leads to node n of the tree. */
+#define CUV_NODE_PARTS 3
 /* A tile keeps this many in shared memory. They must cover the first stage. */
-#define CUV_NEAR_STUMPS (CUV_TILE_THREADS / CUV_STUMP_PARTS)
+#define CUV_NEAR_NODES (CUV_TILE_THREADS / CUV_NODE_PARTS)
 
 typedef struct
 {
   uint32_t words[4];
-} CuvStumpPart;
+} CuvNodePart;
 
-/* Part p of stump n is parts[p * stride + n]. */
+/* Part p of node n of tree t is parts[p * stride + t * tree_size + n]. Parents
+ * come before their children. */
 typedef struct
 {
-  const CuvStumpPart *parts;
-  uint32_t stride; /* leaves room to load ahead, past the last stump */
-} CuvStumps;
+  const CuvNodePart *parts;
+  uint32_t tree_size;
+  uint32_t stride; /* leaves room to load ahead, past the last tree */
+} CuvPackedTrees;
 
 /* Byte offsets into a block's memory, which starts with the integral. */
 typedef struct
@@ -69,14 +72,14 @@ typedef struct
 typedef struct
 {
   CuvScan scan;
-  CuvStumps stumps[2]; /* indexed like the layouts */
+  CuvPackedTrees packed[2]; /* indexed like the layouts */
   CuvTileMemory memory[2]; /* the deep stages use the first alone */
   uint8_t *spill; /* the blocks' memory, where shared memory is too small */
   uint32_t spill_stride;
   int32_t first_tile, end_tile;
   uint32_t deep_stage;
-  /* A tile gives each window a warp once its banks' queues are so uneven that
-   * they hold no more than this many windows for each of the longest's. */
+  /* Each window gets a warp once no more than this many lanes would have work,
+   * on average, in serving the queues. */
   uint32_t sparse_lanes;
   uint32_t capacity; /* of survivors and of hits */
   CuvSurvivor *survivors;

@@ -211,12 +211,19 @@ extern "C" __global__ void
 __launch_bounds__ (CUV_TILE_THREADS, 4)
     cuv_scan_tiles_stumps (const __grid_constant__ CuvScanJob job)
 {
-  scan_tiles<HaarStumps, false> (job);
+  scan_tiles<Stumps, false> (job);
 }
 
 extern "C" __global__ void
 __launch_bounds__ (CUV_TILE_THREADS, 4)
-    cuv_scan_tiles_trees (const __grid_constant__ CuvScanJob job)
+    cuv_scan_tiles_small_trees (const __grid_constant__ CuvScanJob job)
+{
+  scan_tiles<SmallTrees, false> (job);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CUV_TILE_THREADS, 4)
+    cuv_scan_tiles_any_trees (const __grid_constant__ CuvScanJob job)
 {
   scan_tiles<AnyTrees, false> (job);
 }
@@ -232,12 +239,19 @@ extern "C" __global__ void
 __launch_bounds__ (CUV_DEEP_THREADS, 8)
     cuv_scan_deep_stumps (const __grid_constant__ CuvScanJob job)
 {
-  scan_survivors<HaarStumps, false> (job);
+  scan_survivors<Stumps, false> (job);
 }
 
 extern "C" __global__ void
 __launch_bounds__ (CUV_DEEP_THREADS, 8)
-    cuv_scan_deep_trees (const __grid_constant__ CuvScanJob job)
+    cuv_scan_deep_small_trees (const __grid_constant__ CuvScanJob job)
+{
+  scan_survivors<SmallTrees, false> (job);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CUV_DEEP_THREADS, 8)
+    cuv_scan_deep_any_trees (const __grid_constant__ CuvScanJob job)
 {
   scan_survivors<AnyTrees, false> (job);
 }

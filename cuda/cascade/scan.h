@@ -7,10 +7,10 @@
 #include "cascade/cascade.h"
 #include "frame/frame.h"
 
-/* Pixels of the frame to one of the level; columns and rows count windows. */
+/* Columns and rows count windows. */
 typedef struct
 {
-  double x_ratio, y_ratio;
+  double x_ratio, y_ratio; /* frame pixels to one of the level */
   CuvRect area; /* the part of the frame that is scanned as a picture */
   float scale;
   int32_t object_width, object_height;

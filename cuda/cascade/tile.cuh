@@ -15,7 +15,7 @@ struct Tile : CuvTile
 {
   uint8_t *work;
   int pixel_stride;
-  const CuvStumps *stumps;
+  const CuvPackedTrees *packed;
 };
 
 /* With the step fixed, the whole layout stays in constant memory. */
@@ -34,7 +34,7 @@ place_tile (const CuvScanJob &job, int level, CuvRect windows, uint8_t *memory)
   tile.squares = (uint32_t *) (memory + offsets.squares);
   tile.work = memory + offsets.work;
   tile.pixel_stride = offsets.pixel_stride;
-  tile.stumps = &job.stumps[kStep - 1];
+  tile.packed = &job.packed[kStep - 1];
   return tile;
 }
 

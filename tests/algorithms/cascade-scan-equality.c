@@ -5,6 +5,7 @@
 #include "support/clip.h"
 #include "support/detect.h"
 
+#define FACES "haarcascades/haarcascade_frontalface_default.xml"
 #define ARCHIVE "data/cascades.tar.xz"
 /* Stock cascades find little in most pictures; their first stages find a lot.
  */
@@ -153,37 +154,53 @@ GST_START_TEST (test_collected_files)
 }
 GST_END_TEST
 
-GST_START_TEST (test_faces)
+GST_START_TEST (test_large_faces)
 {
   g_autoptr (TestClip) clip = test_clip_new (TEST_CLIP_MEGAMIND, 3);
-  g_autoptr (CuvCascade) cascade =
-      test_cascade_stock ("haarcascades/haarcascade_frontalface_default.xml");
-  g_auto (Pair) pair = pair_new (cascade, "frontalface_default");
+  g_autoptr (CuvCascade) cascade = test_cascade_stock (FACES);
+  g_auto (Pair) pair = pair_new (cascade, FACES);
+  CuvDetectorSettings settings = { 1.3, .min_neighbors = 2, .min_width = 80 };
 
   show_clip (&pair, clip, 766, 570);
-  fail_unless (compare_scans (&pair, 1.2) > 20);
-  fail_unless_equals_int (
-      compare (&pair,
-          (CuvDetectorSettings){ 1.2, .min_neighbors = 4, .min_width = 60 }),
-      2);
+  fail_unless_equals_int (compare (&pair, settings), 2);
   show_clip (&pair, clip, 33, 17);
-  fail_unless_equals_int (compare_scans (&pair, 1.2), 0);
+  fail_unless_equals_int (compare (&pair, settings), 0);
 }
 GST_END_TEST
 
-/* Stages of 110 trees make the fourth one deep. */
+/* The size of the picture decides that of the tiles. */
+GST_START_TEST (test_all_faces)
+{
+  g_autoptr (TestClip) clip = test_clip_new (TEST_CLIP_MEGAMIND, 3);
+  g_autoptr (CuvCascade) cascade = test_cascade_stock (FACES);
+  g_auto (Pair) pair = pair_new (cascade, FACES);
+
+  show_clip (&pair, clip, 766, 570);
+  fail_unless (compare_scans (&pair, 1.2) > 20);
+  show_clip (&pair, clip, 1919, 1079);
+  fail_unless (
+      compare (&pair, (CuvDetectorSettings){ .scale_factor = 1.4 }) > 20);
+}
+GST_END_TEST
+
+/* Those with over 500 nodes have deep stages. */
 GST_START_TEST (test_random_cascades)
 {
   static const TestCascadeShape shapes[] = {
     { CUV_CASCADE_HAAR, 4, 3, .n_stages = 3, .n_trees = 4 },
-    { CUV_CASCADE_HAAR, 21, 13, .n_stages = 6, .n_trees = 110, .n_rects = 3 },
-    { CUV_CASCADE_HAAR, 10, 27, .n_stages = 5, .n_trees = 110, .tilted = TRUE },
-    { CUV_CASCADE_HAAR, 16, 16, .n_stages = 5, .n_trees = 110, .n_nodes = 3,
+    { CUV_CASCADE_HAAR, 21, 13, .n_stages = 3, .n_trees = 260, .n_rects = 3 },
+    { CUV_CASCADE_HAAR, 10, 27, .n_stages = 8, .n_trees = 80, .tilted = TRUE },
+    { CUV_CASCADE_HAAR, 16, 16, .n_stages = 5, .n_trees = 170, .n_nodes = 3,
         .tilted = TRUE },
+    { CUV_CASCADE_HAAR, 15, 11, .n_stages = 8, .n_trees = 21, .n_nodes = 4,
+        .n_rects = 3 },
+    { CUV_CASCADE_HAAR, 11, 15, .n_stages = 3, .n_trees = 5, .n_nodes = 5 },
     { CUV_CASCADE_HAAR, 12, 9, .n_stages = 4, .n_trees = 3, .n_rects = 31 },
     { CUV_CASCADE_HAAR, 19, 14, .n_stages = 3, .n_trees = 4,
         .wild_leaves = TRUE },
-    { CUV_CASCADE_LBP, 9, 17, .n_stages = 5, .n_trees = 110 },
+    { CUV_CASCADE_HAAR, 14, 19, .n_stages = 8, .n_trees = 80,
+        .wild_leaves = TRUE },
+    { CUV_CASCADE_LBP, 9, 17, .n_stages = 5, .n_trees = 170 },
     { CUV_CASCADE_LBP, 24, 12, .n_stages = 3, .n_trees = 5, .n_nodes = 2 },
   };
 
@@ -201,13 +218,34 @@ GST_START_TEST (test_random_cascades)
 }
 GST_END_TEST
 
+/* Later stages may be longer than a tile's copy of the stumps. */
+GST_START_TEST (test_long_early_stage)
+{
+  g_autoptr (CuvCascade) even =
+      test_cascade_random ((TestCascadeShape){ CUV_CASCADE_HAAR, 14, 14,
+                               .n_stages = 1, .n_trees = 300 },
+          1);
+  CuvCascade draft = *even;
+
+  draft.n_stages = 3;
+  draft.stages =
+      (CuvCascadeStage[]){ { 0, 5, 0 }, { 5, 200, 0 }, { 205, 95, 0 } };
+
+  g_autoptr (CuvCascade) cascade = cuv_cascade_new (&draft, NULL);
+  g_auto (Pair) pair = pair_new (cascade, "long stage");
+
+  show_noise (&pair, GST_VIDEO_FORMAT_GRAY8, 117, 83);
+  fail_unless (compare_scans (&pair, 1.5) > 10);
+}
+GST_END_TEST
+
 /* From those that just fit into shared memory to those that never do. */
 GST_START_TEST (test_large_windows)
 {
   static const TestCascadeShape shapes[] = {
-    { CUV_CASCADE_HAAR, 100, 100, .n_stages = 3, .n_trees = 160 },
+    { CUV_CASCADE_HAAR, 100, 100, .n_stages = 3, .n_trees = 260 },
     { CUV_CASCADE_HAAR, 150, 150, .n_stages = 3, .n_trees = 5 },
-    { CUV_CASCADE_HAAR, 255, 255, .n_stages = 3, .n_trees = 160,
+    { CUV_CASCADE_HAAR, 255, 255, .n_stages = 3, .n_trees = 260,
         .tilted = TRUE },
     { CUV_CASCADE_LBP, 1024, 40, .n_stages = 3, .n_trees = 5 },
     { CUV_CASCADE_HAAR, 3, 1024, .n_stages = 3, .n_trees = 5 },
@@ -251,8 +289,10 @@ GST_END_TEST
 static void
 add_tests (TCase *tcase)
 {
-  test_add_on_gpu (tcase, test_faces);
+  test_add_on_gpu (tcase, test_large_faces);
+  test_add_on_gpu (tcase, test_all_faces);
   test_add_on_gpu (tcase, test_random_cascades);
+  test_add_on_gpu (tcase, test_long_early_stage);
   test_add_on_gpu (tcase, test_large_windows);
   test_add_on_gpu (tcase, test_formats_and_sizes);
   test_add_on_gpu (tcase, test_stock_files);

@@ -1,5 +1,7 @@
 #include "support/detect.h"
 
+#include <math.h>
+
 static CuvCascade *
 finish (const CuvCascade *draft)
 {
@@ -87,7 +89,8 @@ test_cascade_random (TestCascadeShape shape, guint32 seed)
       g_new (CuvCascadeRect, n_nodes * shape.n_rects);
 
   for (guint s = 0; s < shape.n_stages; s++)
-    stages[s] = (CuvCascadeStage){ s * shape.n_trees, shape.n_trees, 0 };
+    stages[s] = (CuvCascadeStage){ s * shape.n_trees, shape.n_trees,
+      -0.25F * sqrtf (shape.n_trees - 1) };
   for (guint n = 0; n < n_nodes; n++) {
     CuvCascadeFeature *feature = &nodes[n].feature;
 

@@ -17,7 +17,7 @@ typedef struct
   gboolean wild_leaves;
 } TestCascadeShape;
 
-/* Its weights are not integers, and a stage passes about half of its windows.
+/* Its weights are not integers, and a stage passes most of its windows.
  */
 CuvCascade *test_cascade_random (TestCascadeShape shape, guint32 seed);
 /* Passes every window that is not flat. */
