@@ -37,7 +37,7 @@ config_include = include_directories('.')
 
 subdir('cuda')
 subdir('gst')
-if get_option('examples').allowed() and fs.exists('examples/meson.build')
+if get_option('examples').allowed()
   subdir('examples')
 endif
 subdir('tests')

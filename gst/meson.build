@@ -1,11 +1,28 @@
-element_sources = files(run_command('sh', '-c',
-  'ls *.c | grep -vE "^plugin.c|gpu|pinned"', check: true).stdout().split())
+element_sources = files(
+  'gstcudabgfg.c',
+  'gstcudabgfgsettings.c',
+  'gstcudahaardetect.c',
+  'gstcudahaarmessage.c',
+  'gstcudahaarsettings.c',
+  'gstcudavisionanalytics.c',
+  'gstcudavisioncaps.c',
+  'gstcudavisionchooser.c',
+  'gstcudavisionclock.c',
+  'gstcudavisionfilter.c',
+  'gstcudavisionjson.c',
+  'gstcudavisionmaskpool.c',
+  'gstcudavisionmeta.c',
+  'gstcudavisionobject.c',
+  'gstcudavisionoverlay.c',
+  'gstcudavisionsettings.c',
+  'gstcudavisiontransfer.c',
+)
 element_deps = [algorithms_dep, gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep, json_dep]
 if have_cuda
-  element_sources += files(run_command('sh', '-c', 'ls *.c | grep -E "visiongpu|pinned" || true', check: true).stdout().split())
+  element_sources += files('gstcudavisiongpu.c', 'gstcudavisionpinnedpool.c')
   element_deps += gst_cuda_dep
 else
-  element_sources += files(run_command('sh', '-c', 'ls *.c | grep nogpu || true', check: true).stdout().split())
+  element_sources += files('gstcudavisionnogpu.c')
 endif
 
 elements_dep = declare_dependency(
@@ -33,6 +50,4 @@ import('pkgconfig').generate(
 
 cudavision_dep = declare_dependency(include_directories: config_include, dependencies: gst_dep)
 
-if fs.exists('tool/meson.build')
-  subdir('tool')
-endif
+subdir('tool')

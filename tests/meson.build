@@ -8,16 +8,67 @@ endif
 
 test_deps = [elements_dep, gst_check_dep, gst_app_dep, dependency('gio-2.0', include_type: 'system')]
 test_args = ['-DTEST_SOURCE_ROOT="@0@"'.format(meson.project_source_root())]
-support = static_library('support',
-  run_command('sh', '-c', 'ls support/*.c', check: true).stdout().split(),
+support_sources = files(
+  'support/cascade-samples.c',
+  'support/clip.c',
+  'support/detect.c',
+  'support/fgd-reference.c',
+  'support/findings.c',
+  'support/harness.c',
+  'support/masks.c',
+  'support/model.c',
+  'support/picture.c',
+  'support/pipeline.c',
+  'support/spots.c',
+  'support/spy.c',
+  'support/stage.c',
+  'support/stream.c',
+  'support/subject.c',
+  'support/suite.c',
+)
+support = static_library('support', support_sources,
   c_args: test_args, dependencies: test_deps)
 
-foreach source : run_command('sh', '-c', 'ls algorithms/*.c elements/*.c 2>/dev/null || true', check: true).stdout().split()
+programs = [
+  'algorithms/adaptive.c',
+  'algorithms/cascade-files-mutated.c',
+  'algorithms/cascade-files.c',
+  'algorithms/cascade-scan-equality.c',
+  'algorithms/cascade-scan-grouping.c',
+  'algorithms/cascade-scan-recordings.c',
+  'algorithms/cascade-scan.c',
+  'algorithms/cleaner.c',
+  'algorithms/fgd-vtest.c',
+  'algorithms/fgd.c',
+  'algorithms/frame.c',
+  'algorithms/knn.c',
+  'algorithms/mog2.c',
+  'algorithms/paint.c',
+  'algorithms/tracker.c',
+  'algorithms/zones.c',
+  'elements/analytics.c',
+  'elements/changes.c',
+  'elements/cudabgfg.c',
+  'elements/cudahaardetect-search.c',
+  'elements/cudahaardetect-threads.c',
+  'elements/cudahaardetect.c',
+  'elements/cudavisionjson.c',
+  'elements/cudavisionoverlay.c',
+  'elements/faults.c',
+  'elements/floods.c',
+  'elements/formats.c',
+  'elements/layouts.c',
+  'elements/lifecycle.c',
+  'elements/motion-events.c',
+  'elements/neighbours.c',
+  'elements/residency.c',
+  'elements/threads.c',
+  'elements/without-gpu.c',
+]
+foreach source : programs
   name = fs.parent(source) + '-' + fs.stem(source)
   test(name, executable(name, source, c_args: test_args, link_with: support, dependencies: test_deps),
     depends: plugin, env: {'GST_PLUGIN_PATH': plugin_dir}, timeout: 600)
 endforeach
 
-if fs.exists('bench/meson.build')
-  subdir('bench')
-endif
+subdir('bench')
