@@ -138,7 +138,7 @@ SOAK_ELEMENTS = [
 ]
 SOAK = Case(
     "soak/all/264p",
-    " ! queue max-size-buffers=1 ! ".join(SOAK_ELEMENTS),
+    " ! queue max-size-buffers=8 ! ".join(SOAK_ELEMENTS),
     SOAK_FRAMES,
     GPU,
     ("--soak",),
