@@ -17,10 +17,10 @@ SIZE_TARGETS = {"528p": 0.5, "4K": 4.4}
 MODEL_ONLY = "morphology-radius=0 min-area=0 max-regions=0 scene-change-threshold=0"
 SCAN = "scale-factor=1.2 min-neighbors=4 min-size-width=0 min-size-height=0"
 
-# Clip, frames skipped and frames pushed.
+# Clip, frames skipped and frames pushed. The first frame allocates and loads the kernels.
 SETTLED = ("vtest", 200, 400)
-PEOPLE = ("vtest", 0, 100)
-FACES = ("Megamind", 0, 270)
+PEOPLE = ("vtest", 1, 101)
+FACES = ("Megamind", 1, 271)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ CLIP_LENGTHS = {"vtest": 400, "Megamind": 270}
 
 @dataclass(frozen=True)
 class Frames:
-    """Frames 0 to count - 1 of a clip, of which the first `skip` are not timed."""
+    """Frames 0 to count - 1 of a clip that repeats, of which the first `skip` are not timed."""
 
     clip: str
     width: int
@@ -34,9 +34,10 @@ class Frames:
             part.rename(path)
         return path
 
-    def read(self, folder: Path) -> np.ndarray:
-        shape = (self.count, self.height * 3 // 2, self.width)
-        return np.memmap(self.file(folder), np.uint8, "r", shape=shape)
+    def read(self, folder: Path) -> list[np.ndarray]:
+        samples = np.memmap(self.file(folder), np.uint8, "r")
+        clip = samples.reshape(-1, self.height * 3 // 2, self.width)
+        return [clip[index % len(clip)] for index in range(self.count)]
 
     def h264(self, folder: Path) -> Path:
         path = folder / f"{self.clip}-{self.height}p.mp4"

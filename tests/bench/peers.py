@@ -82,7 +82,6 @@ def measure(name: str, folder: Path) -> Result:
     if work.cascade:
         cascade = cv2.CascadeClassifier(str(work.cascade))
         lumas = [place(np.array(nv12[: frames.height])) for nv12 in frames.read(folder)]
-        cascade.detectMultiScale(lumas[0], 1.2, 4)  # compiles the OpenCL kernels
         return time_each(lambda luma: cascade.detectMultiScale(luma, 1.2, 4), lumas, frames.skip)
 
     model = MODELS[work_name]()
