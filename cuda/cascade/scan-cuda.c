@@ -191,7 +191,8 @@ upload_levels (CudaScanner *self, const CuvScan *scan)
   cuv_backend_copy (self->backend, self->device->levels, scan->levels, size);
 }
 
-static void
+/* Returns the number of blocks, which spilled memory may limit. */
+static guint
 launch (CudaScanner *self, gboolean deep, guint blocks)
 {
   CuvGrid grid = { { blocks }, { deep ? CUV_DEEP_THREADS : CUV_TILE_THREADS },
@@ -203,6 +204,7 @@ launch (CudaScanner *self, gboolean deep, guint blocks)
   }
   cuv_backend_launch (self->backend,
       deep ? &self->kernels->deep : &self->kernels->tiles, grid, &self->job);
+  return grid.blocks[0];
 }
 
 /* After a failure, any of the queued work may have been left out. */
@@ -230,9 +232,13 @@ scan_range (CuvScanner *scanner, const CuvScan *scan, gint first_tile,
   job->scan.levels = self->device->levels;
   while (first_tile < end_tile && hits->len < enough) {
     batch = MIN (batch, end_tile - first_tile);
-    job->first_tile = first_tile;
+
     job->end_tile = first_tile + batch;
-    launch (self, FALSE, batch);
+    while (job->end_tile > first_tile) {
+      guint started = launch (self, FALSE, job->end_tile - first_tile);
+
+      job->end_tile -= started;
+    }
     launch (self, TRUE,
         DEEP_BLOCKS_PER_SM * cuv_backend_get_n_workers (self->backend));
     if (!cuv_backend_finish (self->backend, error)) {

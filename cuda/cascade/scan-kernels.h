@@ -76,7 +76,7 @@ typedef struct
   CuvTileMemory memory[2]; /* the deep stages use the first alone */
   uint8_t *spill; /* the blocks' memory, where shared memory is too small */
   uint32_t spill_stride;
-  int32_t first_tile, end_tile;
+  int32_t end_tile; /* block n takes the tile n + 1 before this */
   uint32_t deep_stage;
   /* Each window gets a warp once no more than this many lanes would have work,
    * on average, in serving the queues. */

@@ -15,7 +15,6 @@ block_memory (const CuvScanJob &job)
                   : (uint8_t *) shared_memory;
 }
 
-/* Also a barrier. */
 CUV_INLINE int
 find_level (const CuvScan &scan, int tile)
 {
@@ -53,16 +52,12 @@ scan_tiles (const CuvScanJob &job)
 
   uint8_t *memory = block_memory<kSpilled> (job);
   int number = job.end_tile - 1 - blockIdx.x;
+  int level = find_level (job.scan, number);
 
-  do {
-    int level = find_level (job.scan, number);
-
-    if (job.scan.levels[level].step == 1)
-      scan_tile<Trees, 1> (job, level, number, memory);
-    else
-      scan_tile<Trees, 2> (job, level, number, memory);
-    number -= gridDim.x;
-  } while (kSpilled && number >= job.first_tile);
+  if (job.scan.levels[level].step == 1)
+    scan_tile<Trees, 1> (job, level, number, memory);
+  else
+    scan_tile<Trees, 2> (job, level, number, memory);
 }
 
 /* Builds the @count windows of @hit's row from pixel @x on, at step 1. */
