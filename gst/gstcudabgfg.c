@@ -432,4 +432,5 @@ gst_cuda_bg_fg_init (GstCudaBgFg *self)
   self->tracker = cuv_tracker_new ();
   self->blank_objects =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_structure_free);
+  gst_cuda_vision_settings_set_defaults (self);
 }

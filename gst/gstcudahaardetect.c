@@ -466,4 +466,5 @@ gst_cuda_haar_detect_init (GstCudaHaarDetect *self)
 {
   g_mutex_init (&self->load_lock);
   self->tracker = cuv_tracker_new ();
+  gst_cuda_vision_settings_set_defaults (self);
 }

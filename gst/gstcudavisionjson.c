@@ -241,4 +241,5 @@ gst_cuda_vision_json_init (GstCudaVisionJson *self)
   gst_pad_set_event_function (self->src, gst_cuda_vision_json_src_event);
   gst_pad_use_fixed_caps (self->src);
   gst_element_add_pad (GST_ELEMENT (self), self->src);
+  gst_cuda_vision_settings_set_defaults (self);
 }

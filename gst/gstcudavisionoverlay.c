@@ -279,4 +279,5 @@ gst_cuda_vision_overlay_class_init (GstCudaVisionOverlayClass *klass)
 static void
 gst_cuda_vision_overlay_init (GstCudaVisionOverlay *self)
 {
+  gst_cuda_vision_settings_set_defaults (self);
 }

@@ -64,3 +64,17 @@ gst_cuda_vision_setting_get (
   }
   GST_OBJECT_UNLOCK (object);
 }
+
+void
+gst_cuda_vision_settings_set_defaults (gpointer element)
+{
+  guint n_properties;
+  g_autofree GParamSpec **properties = g_object_class_list_properties (
+      G_OBJECT_GET_CLASS (element), &n_properties);
+
+  for (guint i = 0; i < n_properties; i++) {
+    if (properties[i]->owner_type == G_OBJECT_TYPE (element))
+      g_object_set_property (element, properties[i]->name,
+          g_param_spec_get_default_value (properties[i]));
+  }
+}

@@ -49,3 +49,12 @@ def test_links_between_the_pages_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+@pytest.mark.filterwarnings("ignore:value .* out of range")
+@pytest.mark.parametrize("name", ELEMENTS)
+def test_a_number_out_of_range_leaves_the_default(name):
+    for spec in Gst.ElementFactory.make(name).list_properties():
+        if getattr(spec, "maximum", 2**31) < 2**31 - 1:
+            element = Gst.parse_launch(f"{name} {spec.name}={int(spec.maximum) + 1}")
+            assert element.get_property(spec.name) == spec.default_value, spec.name
