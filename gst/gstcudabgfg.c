@@ -330,6 +330,21 @@ gst_cuda_bg_fg_interrupt (GstCudaVisionFilter *filter)
   cuv_tracker_forget (self->tracker);
 }
 
+static gboolean
+gst_cuda_bg_fg_sink_event (GstBaseTransform *transform, GstEvent *event)
+{
+  GstCudaBgFg *self = GST_CUDA_BG_FG (transform);
+  GstClockTime start, duration;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
+    gst_event_parse_gap (event, &start, &duration);
+    cuv_motion_skip_to (self->motion, &self->settings.motion,
+        GST_CLOCK_TIME_IS_VALID (duration) ? start + duration : start);
+  }
+  return GST_BASE_TRANSFORM_CLASS (gst_cuda_bg_fg_parent_class)
+      ->sink_event (transform, event);
+}
+
 static void
 gst_cuda_bg_fg_release (GstCudaVisionFilter *filter)
 {
@@ -419,6 +434,7 @@ gst_cuda_bg_fg_class_init (GstCudaBgFgClass *klass)
       "Separates foreground from background, and reports motion",
       "The gst-cudavision authors");
 
+  GST_BASE_TRANSFORM_CLASS (klass)->sink_event = gst_cuda_bg_fg_sink_event;
   filter->prepare = gst_cuda_bg_fg_prepare;
   filter->process = gst_cuda_bg_fg_process;
   filter->interrupt = gst_cuda_bg_fg_interrupt;

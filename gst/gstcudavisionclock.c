@@ -28,6 +28,9 @@ gst_cuda_vision_clock_advance (
       ? timestamp - clock->timestamp
       : clock->duration;
 
+  /* A late frame has been counted already, by the one that overtook it. */
+  if (can_compare && continues && timestamp < clock->timestamp)
+    return TRUE;
   clock->time += step;
   clock->duration = find_duration (buffer, info);
   clock->timestamp = is_stamped ? timestamp : clock->timestamp + step;

@@ -3,6 +3,9 @@
 /* Timestamps are rounded, to a millisecond in some containers, and that must
  * not cost an event a frame. */
 #define ROUNDING_NS 1e6
+/* A wait for a frame is a hole in the stream if it is this many times the last,
+ * and at least a second. */
+#define HOLE_INTERVALS 4
 
 /* Motion in one zone, from its first frame until it has ended. */
 typedef struct
@@ -17,6 +20,7 @@ struct CuvMotion
   CuvMotionFunc report;
   gpointer data;
   GArray *episodes;
+  guint64 last_time, last_interval; /* of frames */
 };
 
 static void
@@ -91,7 +95,9 @@ update_zone (CuvMotion *motion, const CuvMotionSettings *settings,
   episode = &g_array_index (motion->episodes, Episode, index);
 
   if (!moves) {
-    if (!episode->has_begun || has_lasted (episode->last, now, settings->gap))
+    /* A flicker in the mask must not keep an event from ever beginning. */
+    if (has_lasted (episode->last, now,
+            episode->has_begun ? settings->gap : settings->min_time / 2))
       end_episode (motion, index);
     return;
   }
@@ -113,10 +119,24 @@ is_watched (const CuvZones *zones, const gchar *name)
   return zones->n_zones == 0 && !*name;
 }
 
+/* Nobody knows what happened in a hole, so motion does not reach across one. */
+static void
+notice_hole (CuvMotion *motion, const CuvMotionSettings *settings, guint64 time)
+{
+  guint64 interval = time - motion->last_time;
+
+  if ((gdouble) interval >= MAX (settings->gap, 1) * 1e9 &&
+      interval / HOLE_INTERVALS > motion->last_interval)
+    cuv_motion_close (motion);
+  motion->last_time = time;
+  motion->last_interval = interval;
+}
+
 void
 cuv_motion_update (CuvMotion *motion, const CuvMotionSettings *settings,
     const CuvZones *zones, const CuvMaskSummary *summary, CuvMoment now)
 {
+  notice_hole (motion, settings, now.time);
   for (guint i = motion->episodes->len; i-- > 0;) {
     if (!is_watched (zones, g_array_index (motion->episodes, Episode, i).zone))
       end_episode (motion, i);
@@ -126,6 +146,18 @@ cuv_motion_update (CuvMotion *motion, const CuvMotionSettings *settings,
   for (guint i = 0; i < zones->n_zones; i++)
     update_zone (
         motion, settings, zones->zones[i].name, summary->zones[i], now);
+}
+
+void
+cuv_motion_skip_to (
+    CuvMotion *motion, const CuvMotionSettings *settings, guint64 timestamp)
+{
+  for (guint i = motion->episodes->len; i-- > 0;) {
+    guint64 last = g_array_index (motion->episodes, Episode, i).last.timestamp;
+
+    if (timestamp > last && (gdouble) (timestamp - last) >= settings->gap * 1e9)
+      end_episode (motion, i);
+  }
 }
 
 void

@@ -28,5 +28,8 @@ void cuv_motion_free (CuvMotion *motion);
 /* Zones are known by their names, so events outlast a change of shape. */
 void cuv_motion_update (CuvMotion *motion, const CuvMotionSettings *settings,
     const CuvZones *zones, const CuvMaskSummary *summary, CuvMoment now);
+/* No frame will come before @timestamp, which counts as quiet. */
+void cuv_motion_skip_to (
+    CuvMotion *motion, const CuvMotionSettings *settings, guint64 timestamp);
 /* Ends all open events. */
 void cuv_motion_close (CuvMotion *motion);

@@ -5,20 +5,30 @@
 
 #include <string.h>
 
-/* A point's luma has changed slightly by this many levels, and strongly if also
- * by an eighth. */
-#define SLIGHT_CHANGE 4
-/* A slight change matters once the model marks this share of the picture. */
+/* Of the threshold: a model that marks less has learnt the scene. */
+#define FITTING_SHARE 0.75
+/* A slight change of light matters once the model marks this share. */
 #define UPSET_SHARE 0.1
-/* Points this near black or white show no change, as in letterbox bars. They
- * are left out, but only up to a share: a figure on black is not the whole
- * scene.
- */
+#define LEAST_CHANGE 4
+/* Points this near black or white can show no change, as in letterbox bars. */
 #define CLIPPED_MARGIN 8
-#define LEAST_TELLING_SHARE 0.75
-/* The spread of a cell's channels: at most this in infrared, despite coding. */
-#define GRAY_SPREAD 2
-#define GRAY_PICTURE_SHARE 0.98
+#define LEAST_UNCLIPPED_SHARE 0.4
+
+/* In infrared all cells have about the same faint tint, if any. */
+#define TINT_TOLERANCE 3
+#define STRONGEST_TINT 24
+#define MOST_COLOR_IN_GRAY 0.02
+/* Much of a colour picture is grey too, so this share stands for all of it.
+ * Colour that returns must be more than one large figure. */
+#define LEAST_COLORFUL_SHARE 0.25
+#define LEAST_RETURNING_SHARE 0.75
+
+typedef enum
+{
+  CHANGE_STRONG, /* by an eighth or more */
+  CHANGE_SLIGHT, /* by less than a quarter: more may be somebody in the way */
+  CHANGE_ANY,
+} Change;
 
 static gdouble
 marked_share (const CuvSurvey *survey)
@@ -30,55 +40,101 @@ marked_share (const CuvSurvey *survey)
   return n_marked / (gdouble) (CUV_SURVEY_CELLS * CUV_SURVEY_POINTS);
 }
 
-static gdouble
-gray_share (const CuvSurvey *survey)
+/* Red's or blue's lead over green. */
+static gint
+tint_of (guint32 cell, int channel)
 {
-  guint n_gray = 0;
-
-  for (int i = 0; i < CUV_SURVEY_CELLS; i++) {
-    gint blue = cuv_pixel_channel (survey->cells[i], 0);
-    gint green = cuv_pixel_channel (survey->cells[i], 1);
-    gint red = cuv_pixel_channel (survey->cells[i], 2);
-
-    n_gray += cuv_max (cuv_max (red, green), blue) -
-            cuv_min (cuv_min (red, green), blue) <=
-        GRAY_SPREAD;
-  }
-  return n_gray / (gdouble) CUV_SURVEY_CELLS;
+  return cuv_pixel_channel (cell, channel) - cuv_pixel_channel (cell, 1);
 }
 
-/* The share of cells that have gained or lost colour, if the whole picture has
- * gone to or from grey. */
 static gdouble
-recolored_share (const CuvSceneView *before, const CuvSceneView *now)
+colored_share (const CuvSurvey *survey)
 {
-  if (MAX (before->gray_share, now->gray_share) < GRAY_PICTURE_SHARE)
+  gint blue = 0, red = 0, tolerance;
+  guint n_colored = 0;
+
+  for (int i = 0; i < CUV_SURVEY_CELLS; i++) {
+    blue += tint_of (survey->cells[i], 0);
+    red += tint_of (survey->cells[i], 2);
+  }
+  blue /= CUV_SURVEY_CELLS;
+  red /= CUV_SURVEY_CELLS;
+  if (MAX (ABS (blue), ABS (red)) > STRONGEST_TINT)
+    blue = red = 0;
+  tolerance = TINT_TOLERANCE + MAX (ABS (blue), ABS (red)) / 4;
+
+  for (int i = 0; i < CUV_SURVEY_CELLS; i++)
+    n_colored += (ABS (tint_of (survey->cells[i], 0) - blue) > tolerance) |
+        (ABS (tint_of (survey->cells[i], 2) - red) > tolerance);
+  return n_colored / (gdouble) CUV_SURVEY_CELLS;
+}
+
+static gboolean
+is_gray (const CuvSceneView *view)
+{
+  return view->colored_share <= MOST_COLOR_IN_GRAY;
+}
+
+/* How far the whole picture has gone to or from grey. In a scene that is grey
+ * by nature, colour comes and goes with whoever passes. */
+static gdouble
+recolored_share (
+    const CuvScene *scene, const CuvSceneView *before, const CuvSceneView *now)
+{
+  gdouble share = ABS (before->colored_share - now->colored_share);
+
+  if (is_gray (before) == is_gray (now) ||
+      (scene->has_been_gray && !scene->is_infrared))
     return 0;
-  return ABS (before->gray_share - now->gray_share) / LEAST_TELLING_SHARE;
+  return share / (is_gray (now) ? LEAST_COLORFUL_SHARE : LEAST_RETURNING_SHARE);
 }
 
 /* The share of points that have become brighter, or of those that have become
  * darker. Motion makes some of each. */
 static gdouble
-relit_share (
-    const CuvSceneView *before, const CuvSceneView *now, gboolean strongly)
+relit_share (const CuvSceneView *before, const CuvSceneView *now, Change kind)
 {
-  gint shift = strongly ? 3 : 8;
-  guint16 n_brighter = 0, n_darker = 0, n_telling = 0;
+  guint16 n_brighter = 0, n_darker = 0;
+  guint16 n_unclipped_brighter = 0, n_unclipped_darker = 0, n_telling = 0;
 
   for (int i = 0; i < CUV_SURVEY_LUMAS; i++) {
     guint8 was = before->lumas[i], is = now->lumas[i];
-    guint8 low = MIN (was, is), high = MAX (was, is), eighth = low >> shift;
-    guint8 tells = (high >= CLIPPED_MARGIN) & (low <= 255 - CLIPPED_MARGIN);
-    guint8 changed =
-        tells & ((guint8) (high - low) >= MAX (SLIGHT_CHANGE, eighth));
+    guint8 low = MIN (was, is), high = MAX (was, is), change = high - low;
+    guint8 eighth = low / 8, quarter = high / 4;
+    guint8 changed = (change >= LEAST_CHANGE) &
+        ((kind != CHANGE_STRONG) | (change >= eighth)) &
+        ((kind != CHANGE_SLIGHT) | (change < quarter));
+    guint8 unclipped = (low >= CLIPPED_MARGIN) & (high <= 255 - CLIPPED_MARGIN);
 
-    n_telling += tells;
+    n_telling += (high >= CLIPPED_MARGIN) & (low <= 255 - CLIPPED_MARGIN);
     n_brighter += changed & (is > was);
     n_darker += changed & (is < was);
+    n_unclipped_brighter += changed & unclipped & (is > was);
+    n_unclipped_darker += changed & unclipped & (is < was);
   }
-  return MAX (n_brighter, n_darker) /
-      MAX (n_telling, LEAST_TELLING_SHARE * CUV_SURVEY_LUMAS);
+  /* A figure on black changes all points that tell, but from clipped values. */
+  return MAX (MAX (n_brighter, n_darker) / (gdouble) CUV_SURVEY_LUMAS,
+      MAX (n_unclipped_brighter, n_unclipped_darker) /
+          MAX (n_telling, LEAST_UNCLIPPED_SHARE * CUV_SURVEY_LUMAS));
+}
+
+/* The largest change of light or colour since one of the earlier frames. */
+static gdouble
+changed_share (const CuvScene *scene, const CuvSceneView *now,
+    gboolean is_settling, gboolean is_upset)
+{
+  gdouble share = 0;
+
+  for (guint i = 0; i < MIN (scene->n_surveys, CUV_SCENE_MEMORY); i++) {
+    const CuvSceneView *before = &scene->earlier[i];
+    gdouble strong =
+        relit_share (before, now, is_settling ? CHANGE_ANY : CHANGE_STRONG);
+    gdouble slight = is_upset ? relit_share (before, now, CHANGE_SLIGHT) : 0;
+    gdouble recolored = recolored_share (scene, before, now);
+
+    share = MAX (MAX (share, recolored), MAX (strong, slight));
+  }
+  return MIN (share, 1);
 }
 
 CuvSceneState
@@ -87,23 +143,27 @@ cuv_scene_judge (CuvScene *scene, const CuvSurvey *survey, gdouble threshold,
 {
   gboolean is_settling =
       scene->has_changed && scene->n_surveys < CUV_SCENE_MEMORY;
-  gdouble share = model_is_ready ? marked_share (survey) : 0;
-  gboolean strongly = !is_settling && share < UPSET_SHARE;
-  CuvSceneView view = { .gray_share = gray_share (survey) };
+  gdouble marked = model_is_ready ? marked_share (survey) : 0;
+  CuvSceneView view = { .colored_share = colored_share (survey) };
   CuvSceneState state = CUV_SCENE_STEADY;
 
   memcpy (view.lumas, survey->lumas, sizeof view.lumas);
-  for (guint i = 0; i < MIN (scene->n_surveys, CUV_SCENE_MEMORY); i++) {
-    gdouble relit = relit_share (&scene->earlier[i], &view, strongly);
-    gdouble recolored = recolored_share (&scene->earlier[i], &view);
+  /* A young model marks most of a noisy picture. Starting it again for that
+   * would keep it young for ever. */
+  scene->model_has_fitted |=
+      model_is_ready && marked <= threshold * FITTING_SHARE;
 
-    share = MAX (share, MAX (relit, recolored));
-  }
-  if (MIN (share, 1) > threshold) {
+  if ((scene->model_has_fitted && marked > threshold) ||
+      changed_share (scene, &view, is_settling, marked >= UPSET_SHARE) >
+          threshold) {
     state = is_settling ? CUV_SCENE_STILL_CHANGING : CUV_SCENE_CHANGED;
+    scene->is_infrared =
+        is_gray (&view) && (scene->is_infrared || !scene->has_been_gray);
     scene->has_changed = TRUE;
+    scene->model_has_fitted = scene->has_been_gray = FALSE;
     scene->n_surveys = 0;
   }
+  scene->has_been_gray |= is_gray (&view);
   scene->earlier[scene->n_surveys++ % CUV_SCENE_MEMORY] = view;
   return state;
 }

@@ -18,15 +18,18 @@ typedef enum
 typedef struct
 {
   guint8 lumas[CUV_SURVEY_LUMAS];
-  gdouble gray_share;
+  gdouble colored_share;
 } CuvSceneView;
 
-/* Starts zeroed. */
+/* Starts zeroed. All but the last field are about the time since a change. */
 typedef struct
 {
   CuvSceneView earlier[CUV_SCENE_MEMORY];
-  guint64 n_surveys; /* since the last change, counting that frame */
+  guint64 n_surveys; /* counting the frame of the change */
   gboolean has_changed;
+  gboolean model_has_fitted;
+  gboolean has_been_gray;
+  gboolean is_infrared; /* the scene had colour, and lost it */
 } CuvScene;
 
 /* @threshold is the share of the picture that must change. */

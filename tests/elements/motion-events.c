@@ -115,6 +115,45 @@ GST_START_TEST (test_blips_and_warm_up_are_no_events_and_pauses_are_bridged)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_flickering_mask_still_begins_an_event)
+{
+  g_autoptr (GstHarness) harness = watch_room (__i__, "");
+
+  learn_room (harness, SIDE, 0);
+  for (guint i = 0; i < 20; i++)
+    push_frame (harness, SIDE, (1000 + i * 33) * GST_MSECOND, i % 5 < 4);
+  expect_events (harness, "+1000 ");
+}
+GST_END_TEST
+
+GST_START_TEST (test_events_end_in_holes_and_gaps)
+{
+  g_autoptr (GstHarness) harness = watch_room (__i__, "");
+
+  learn_room (harness, SIDE, 0);
+  film (harness, 1000, 1500, 100, LEFT);
+  film (harness, 60000, 60500, 100, LEFT);
+  expect_events (harness, "+1000 -1400 +60000 ");
+  gst_harness_push_event (
+      harness, gst_event_new_gap (61 * GST_SECOND, GST_SECOND));
+  expect_events (harness, "");
+  gst_harness_push_event (
+      harness, gst_event_new_gap (62 * GST_SECOND, GST_SECOND));
+  expect_events (harness, "-60400 ");
+}
+GST_END_TEST
+
+GST_START_TEST (test_swapped_timestamps_do_not_stretch_time)
+{
+  g_autoptr (GstHarness) harness = watch_room (__i__, "motion-min-time=1");
+
+  learn_room (harness, SIDE, 0);
+  for (guint i = 0; i < 20; i++)
+    push_frame (harness, SIDE, (1000 + (i ^ 1) * 40) * GST_MSECOND, LEFT);
+  expect_events (harness, "");
+}
+GST_END_TEST
+
 GST_START_TEST (test_a_flush_and_the_end_close_events)
 {
   g_autoptr (GstHarness) harness = watch_room (__i__, "");
@@ -219,6 +258,9 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, test_events_follow_the_time_at_any_rate);
   test_add_on_each_backend (
       tcase, test_blips_and_warm_up_are_no_events_and_pauses_are_bridged);
+  tcase_add_test (tcase, test_a_flickering_mask_still_begins_an_event);
+  tcase_add_test (tcase, test_events_end_in_holes_and_gaps);
+  tcase_add_test (tcase, test_swapped_timestamps_do_not_stretch_time);
   test_add_on_each_backend (tcase, test_a_flush_and_the_end_close_events);
   test_add_on_each_backend (
       tcase, test_frames_without_timestamps_go_by_the_frame_rate);

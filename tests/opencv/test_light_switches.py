@@ -97,3 +97,49 @@ def test_snow_at_night_is_no_scene_change():
         for frame in flakes:
             pipeline.push(frame.astype(np.uint8) * 255)
     assert pipeline.posted("scene-change") == []
+
+
+def watch(frames, method="knn"):
+    """The number of scene changes, and whether motion began."""
+    with Pipeline(f"cudabgfg method={method}") as pipeline:
+        for frame in frames:
+            pipeline.push(frame)
+    return len(pipeline.posted("scene-change")), bool(beginnings(pipeline))
+
+
+def covered(frame, colour, share):
+    result = frame.copy()
+    result[:, : int(share * SIZE[0])] = colour
+    return result
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_noisy_night_is_no_endless_scene_change(empty_square, method):
+    noise = np.random.default_rng(4).normal(0, 12, (40, *empty_square[0].shape))
+    frames = np.clip(empty_square[0] * 0.15 + noise, 0, 255).astype(np.uint8)
+    assert watch(frames, method)[0] == 0
+
+
+def test_a_figure_that_dims_the_room_a_little_is_motion(empty_square):
+    figure = covered(cv2.convertScaleAbs(empty_square[0], alpha=0.95), 30, 0.5)
+    assert watch([*empty_square[:30], *[figure] * 10]) == (0, True)
+
+
+@pytest.mark.parametrize("wall", [0, 110])
+def test_a_colourful_figure_that_passes_a_grey_wall_is_motion(empty_square, wall):
+    room = np.full_like(empty_square[0], wall)
+    figure = covered(room, (40, 60, 200), 0.7)
+    assert watch([room] * 40 + [figure] * 8 + [room] * 8) == (0, True)
+
+
+@pytest.mark.parametrize(("tint", "grey_share"), [(4, 0), (0, 0.5)])
+def test_infrared_may_be_tinted_or_change_half_the_picture(empty_square, tint, grey_share):
+    day, night = empty_square[0].copy(), infrared(empty_square[0], 1)
+    columns = slice(int(grey_share * SIZE[0]))
+    day[:, columns] = night[:, columns]
+    assert watch([day] * 30 + [cv2.add(night, (tint, 0, tint, 0))] * 15) == (1, False)
+
+
+def test_black_bars_do_not_hide_a_light_switch(empty_square):
+    frames = [covered(frame, 0, 0.45) for frame in empty_square[:45]]
+    assert watch(frames[:30] + [dimmer(frame, 1) for frame in frames[30:]]) == (1, False)
