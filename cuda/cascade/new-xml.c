@@ -26,16 +26,16 @@ read_kind (CuvBuilder *builder, const CuvXml *xml, GError **error)
 
   if (!feature_type)
     return FALSE;
-  if (g_strcmp0 (stage_type->text, "BOOST") != 0)
+  if (!cuv_xml_is_word (stage_type, "BOOST"))
     return CUV_REFUSE (
         error, "line %d: the <stageType> is not BOOST", stage_type->line);
-  if (g_strcmp0 (feature_type->text, "HOG") == 0)
+  if (cuv_xml_is_word (feature_type, "HOG"))
     return CUV_REFUSE (
         error, "it is a HOG cascade; only Haar and LBP cascades are supported");
-  if (g_strcmp0 (feature_type->text, "LBP") == 0) {
+  if (cuv_xml_is_word (feature_type, "LBP")) {
     builder->draft.kind = CUV_CASCADE_LBP;
     categories = LBP_CATEGORIES;
-  } else if (g_strcmp0 (feature_type->text, "HAAR") != 0) {
+  } else if (!cuv_xml_is_word (feature_type, "HAAR")) {
     return CUV_REFUSE (error,
         "line %d: the <featureType> is neither HAAR nor LBP",
         feature_type->line);

@@ -9,6 +9,8 @@
 #define ROOT_NAME "opencv_storage"
 #define WHITE_SPACE " \t\r\n"
 #define QUOTED_BYTES 40
+/* An HTML doctype or tag, after any XML declaration and comments. */
+#define WEB_PAGE "^(?>\\s+|<\\?.*?\\?>|<!--.*?-->)*+<(!doctype\\s+)?html\\b"
 
 typedef struct
 {
@@ -31,10 +33,6 @@ check_element (const Parser *parser, const gchar *name, GError **error)
 {
   if (parser->depth == 0 && parser->root)
     return CUV_REFUSE (error, "more XML follows the end of <" ROOT_NAME ">");
-  if (parser->depth == 0 && g_ascii_strcasecmp (name, "html") == 0)
-    return CUV_REFUSE (error,
-        "it is a web page (HTML), not a cascade; download the raw file "
-        "instead");
   if (parser->depth == 0 && !g_str_equal (name, ROOT_NAME)) {
     g_autofree gchar *start = quote (name, strlen (name));
 
@@ -100,7 +98,7 @@ add_text (G_GNUC_UNUSED GMarkupParseContext *context, const gchar *text,
 }
 
 static gboolean
-run_parser (Parser *parser, const gchar *text, gsize size, GError **error)
+run_parser (Parser *parser, const gchar *text, GError **error)
 {
   static const GMarkupParser callbacks = {
     .start_element = start_element, .end_element = end_element, .text = add_text
@@ -110,7 +108,12 @@ run_parser (Parser *parser, const gchar *text, gsize size, GError **error)
   g_autoptr (GError) cause = NULL;
   gint line;
 
-  if (!g_markup_parse_context_parse (context, text, (gssize) size, &cause)) {
+  if (g_regex_match_simple (
+          WEB_PAGE, text, G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0))
+    return CUV_REFUSE (error,
+        "it is a web page (HTML), not a cascade; download the raw file "
+        "instead");
+  if (!g_markup_parse_context_parse (context, text, -1, &cause)) {
     g_autofree gchar *message = g_utf8_make_valid (cause->message, -1);
 
     return CUV_REFUSE (error, "%s%s",
@@ -126,10 +129,14 @@ run_parser (Parser *parser, const gchar *text, gsize size, GError **error)
 CuvXml *
 cuv_xml_parse (const gchar *text, gsize size, GError **error)
 {
+  /* As in OpenCV, a NUL ends the text, and unused text may be any bytes. */
+  const gchar *nul = memchr (text, '\0', size);
+  g_autofree gchar *valid =
+      g_utf8_make_valid (text, nul ? nul - text : (gssize) size);
   g_autoptr (GString) pending = g_string_new (NULL);
   Parser parser = { .link = &parser.root, .text = pending };
 
-  if (!run_parser (&parser, text, size, error))
+  if (!run_parser (&parser, valid, error))
     g_clear_pointer (&parser.root, cuv_xml_free);
   return parser.root;
 }
@@ -167,6 +174,14 @@ cuv_xml_get (const CuvXml *xml, const gchar *name, GError **error)
     g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FILE,
         "line %d: <%s> has no <%s>", xml->line, xml->name, name);
   return child;
+}
+
+gboolean
+cuv_xml_is_word (const CuvXml *xml, const gchar *word)
+{
+  g_autofree gchar *quoted = g_strconcat ("\"", word, "\"", NULL);
+
+  return g_strcmp0 (xml->text, word) == 0 || g_strcmp0 (xml->text, quoted) == 0;
 }
 
 guint

@@ -23,6 +23,9 @@ const CuvXml *cuv_xml_find (const CuvXml *xml, const gchar *name);
 const CuvXml *cuv_xml_get (
     const CuvXml *xml, const gchar *name, GError **error);
 
+/* Whether its text is @word, bare or in double quotes. */
+gboolean cuv_xml_is_word (const CuvXml *xml, const gchar *word);
+
 guint cuv_xml_count_children (const CuvXml *xml);
 guint cuv_xml_count_words (const CuvXml *xml);
 

@@ -124,6 +124,8 @@ static const gchar *const harmless_edits[][2] = {
   { "<?xml version=\"1.0\"?>", "" },
   { "<stages>", "<!------ a -- b <c> & Jos\xe9 ----->\n<stages>" },
   { "6 0 6 10 2.", "\n\t6 0<!-- x -->6\t10  +2e+000 " },
+  { "</stages>", "</stages><by who=\"Jos\xe9\">Jos\xe9</by>" },
+  { "<opencv_storage>", "<!-- --><!-- <html> --><opencv_storage>" },
   { "cascade>", "another_name>" },
   { "<cascade>", "<cascade type_id=\"any\">" },
   { "</opencv_storage>", "<more>1</more></opencv_storage><!-- end -->" },
@@ -136,6 +138,19 @@ GST_START_TEST (spelling_changes_nothing)
       edit (__i__ % 2 ? test_old_xml : test_new_xml, change[0], change[1]);
   g_autoptr (CuvCascade) cascade = parse_text (text);
 
+  assert_equals_sample (cascade);
+}
+GST_END_TEST
+
+GST_START_TEST (quotes_and_padding_change_nothing)
+{
+  g_autoptr (GString) text = g_string_new (test_new_xml);
+  g_autoptr (CuvCascade) cascade = NULL;
+
+  fail_unless (g_string_replace (text, "BOOST", "\"BOOST\"", 0) > 0);
+  fail_unless (g_string_replace (text, "HAAR", "\"HAAR\"", 0) > 0);
+  g_string_append_len (text, "\0\0\0", 3);
+  cascade = parse (text->str, text->len);
   assert_equals_sample (cascade);
 }
 GST_END_TEST
@@ -171,6 +186,12 @@ static const struct
   { test_new_xml, "0.75", "0,75", "\"0,75\" in <leafValues> is not a" },
   { test_new_xml, "0.75", "nan", "not a finite number" },
   { test_new_xml, "0.75", "1e39", "not a finite number" },
+  { test_new_xml, "0.75", "-.Inf", "not a finite number" },
+  { test_new_xml, "0.75", "0.7\xe9", "not a finite number" },
+  { test_new_xml, "1 2 1", "1 1 1", "shared branch" },
+  { test_new_xml, "<stages>",
+      "<stages><_><stageThreshold>0</stageThreshold><weakClassifiers/></_>",
+      "no trees" },
   { test_new_xml, "<stages>", "<stages/><stages>", "no stages" },
   { test_new_xml, "<features>", "<features/><features>", "no features" },
   { test_new_xml, "Count>0", "Count>256", "maxCatCount" },
@@ -251,6 +272,20 @@ GST_START_TEST (other_files_are_named)
   assert_refused ("\xef\xbb\xbf \n", 5, "empty");
   assert_refused ("\xff\xfe<\0?\0", 6, "UTF-16");
   assert_refused ("404: Not Found", 14, "neither XML nor .nvbin");
+}
+GST_END_TEST
+
+GST_START_TEST (web_pages_are_named)
+{
+  static const gchar *const pages[] = {
+    "<!DOCTYPE html><html lang=en>",
+    "<!doctype html><html lang=\"en\" data-x><body>",
+    "\n<!-- saved\npage -->\n<HTML LANG=en>",
+    "<!DocType HTML>\n<meta charset=utf-8>",
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
+    assert_refused (pages[i], strlen (pages[i]), "web page");
 }
 GST_END_TEST
 
@@ -341,6 +376,8 @@ add_tests (TCase *tcase)
       tcase, bad_nvbin_names_its_cause, 0, G_N_ELEMENTS (harmful_words));
   tcase_add_loop_test (tcase, every_cut_is_refused, 0, TEST_N_SAMPLES);
   tcase_add_test (tcase, other_files_are_named);
+  tcase_add_test (tcase, quotes_and_padding_change_nothing);
+  tcase_add_test (tcase, web_pages_are_named);
   tcase_add_test (tcase, limits_are_named);
   tcase_add_test (tcase, nvbin_refuses_what_it_cannot_hold);
   tcase_add_test (tcase, errors_name_the_file);
