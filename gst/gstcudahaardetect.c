@@ -18,10 +18,10 @@
 
 #include "gstcudahaarmessage.h"
 #include "gstcudahaarsettings.h"
+#include "gstcudahaartracks.h"
 #include "gstcudavisionmeta.h"
 #include "gstcudavisionsettings.h"
 #include "paint/painter.h"
-#include "track/tracker.h"
 
 struct _GstCudaHaarDetect
 {
@@ -33,13 +33,15 @@ struct _GstCudaHaarDetect
   /* Under the object lock. Changing the profile or cascade takes both locks. */
   GstCudaHaarSettings settings;
   CuvCascade *cascade; /* for the next frame; NULL while stopped */
+  gboolean is_new_profile; /* since the last frame */
 
   /* The rest belongs to the streaming thread. */
   CuvCascade *detector_cascade;
   CuvDetector *detector;
   CuvPainter *painter;
-  CuvTracker *tracker;
-  gint width, height; /* of the frames that the tracker has seen */
+  GstCudaHaarTracks *tracks;
+  gint width, height; /* of the tracks' frames */
+  gchar *label; /* of the tracks */
   GstClockTime last_full_scan;
   guint last_count;
   gboolean was_truncated;
@@ -51,8 +53,9 @@ struct _GstCudaHaarDetect
 typedef struct
 {
   GstCudaHaarSettings settings;
+  gboolean is_new_profile;
   GstBuffer *buffer;
-  GArray *parent_boxes, *parent_ids; /* search=objects only */
+  GstCudaHaarParents parents;
   GArray *objects;
 } Job;
 
@@ -65,8 +68,8 @@ static void
 job_clear (Job *job)
 {
   gst_cuda_haar_settings_clear (&job->settings);
-  g_clear_pointer (&job->parent_boxes, g_array_unref);
-  g_clear_pointer (&job->parent_ids, g_array_unref);
+  g_clear_pointer (&job->parents.boxes, g_array_unref);
+  g_clear_pointer (&job->parents.ids, g_array_unref);
   g_clear_pointer (&job->objects, g_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Job, job_clear)
@@ -79,12 +82,13 @@ from_seconds (gdouble seconds)
 
 /* Takes @cascade. Call with the load lock. */
 static void
-set_cascade (GstCudaHaarDetect *self, CuvCascade *cascade)
+set_cascade (GstCudaHaarDetect *self, CuvCascade *cascade, const gchar *profile)
 {
   g_autoptr (CuvCascade) old = self->cascade;
 
   GST_OBJECT_LOCK (self);
   self->cascade = cascade;
+  self->is_new_profile |= g_strcmp0 (profile, self->settings.profile) != 0;
   GST_OBJECT_UNLOCK (self);
 }
 
@@ -95,7 +99,7 @@ load_profile (GstCudaHaarDetect *self, const gchar *profile, GError **error)
   CuvCascade *cascade = cuv_cascade_load (profile ? profile : "", error);
 
   if (cascade)
-    set_cascade (self, cascade);
+    set_cascade (self, cascade, profile);
   return cascade != NULL;
 }
 
@@ -142,7 +146,7 @@ gst_cuda_haar_detect_stop (GstBaseTransform *transform)
   GstCudaHaarDetect *self = GST_CUDA_HAAR_DETECT (transform);
 
   g_mutex_lock (&self->load_lock);
-  set_cascade (self, NULL);
+  set_cascade (self, NULL, NULL);
   g_mutex_unlock (&self->load_lock);
   return GST_BASE_TRANSFORM_CLASS (gst_cuda_haar_detect_parent_class)
       ->stop (transform);
@@ -153,7 +157,7 @@ gst_cuda_haar_detect_interrupt (GstCudaVisionFilter *filter)
 {
   GstCudaHaarDetect *self = GST_CUDA_HAAR_DETECT (filter);
 
-  cuv_tracker_forget (self->tracker);
+  gst_cuda_haar_tracks_forget (self->tracks);
   self->last_full_scan = GST_CLOCK_TIME_NONE;
 }
 
@@ -186,15 +190,20 @@ ensure_detector (GstCudaHaarDetect *self, CuvCascade *cascade, GError **error)
   return self->detector != NULL;
 }
 
+/* Tracks end with their frame size, their profile and their label. */
 static void
-follow_frame_size (GstCudaHaarDetect *self)
+follow_changes (GstCudaHaarDetect *self, const Job *job)
 {
   const GstVideoInfo *info = gst_cuda_vision_filter_get_info (&self->parent);
 
-  if (info->width != self->width || info->height != self->height)
-    gst_cuda_haar_detect_interrupt (&self->parent);
+  if (info->width == self->width && info->height == self->height &&
+      !job->is_new_profile && g_strcmp0 (job->settings.label, self->label) == 0)
+    return;
+  gst_cuda_haar_detect_interrupt (&self->parent);
   self->width = info->width;
   self->height = info->height;
+  g_free (self->label);
+  self->label = g_strdup (job->settings.label);
 }
 
 static gboolean
@@ -242,21 +251,21 @@ plan_objects_search (
         "one.");
     return FALSE;
   }
-  job->parent_boxes = g_array_new (FALSE, FALSE, sizeof (CuvRect));
-  job->parent_ids = g_array_new (FALSE, FALSE, sizeof (gint));
+  job->parents.boxes = g_array_new (FALSE, FALSE, sizeof (CuvRect));
+  job->parents.ids = g_array_new (FALSE, FALSE, sizeof (gint));
   for (guint i = 0; i < upstream->len; i++) {
     const GstCudaVisionObject *object =
         &g_array_index (upstream, GstCudaVisionObject, i);
     CuvRect box = box_of (object);
 
     if (g_strcmp0 (object->label, job->settings.search_label) == 0) {
-      g_array_append_val (job->parent_boxes, box);
-      g_array_append_val (job->parent_ids, object->id);
+      g_array_append_val (job->parents.boxes, box);
+      g_array_append_val (job->parents.ids, object->id);
     }
   }
   search->inside_parents = TRUE;
-  search->parents = (const CuvRect *) job->parent_boxes->data;
-  search->n_parents = job->parent_boxes->len;
+  search->parents = (const CuvRect *) job->parents.boxes->data;
+  search->n_parents = job->parents.boxes->len;
   return TRUE;
 }
 
@@ -301,55 +310,6 @@ warn_of_loss (GstCudaHaarDetect *self, const CuvDetections *found, guint limit)
   self->was_truncated = truncated;
 }
 
-static GstCudaVisionObject
-describe_track (
-    const Job *job, const CuvTrack *track, const CuvDetections *found)
-{
-  GstCudaVisionObject object = { .label = job->settings.label,
-    .x = track->box.x,
-    .y = track->box.y,
-    .width = track->box.width,
-    .height = track->box.height,
-    .parent_id = -1,
-    .track_id = track->track_id };
-
-  if ((guint) track->source < found->n_items) { /* not a held box */
-    const CuvDetection *detection = &found->items[track->source];
-
-    object.neighbors = detection->neighbors;
-    if (job->parent_ids)
-      object.parent_id =
-          g_array_index (job->parent_ids, gint, detection->parent);
-  }
-  return object;
-}
-
-static GArray *
-track_objects (
-    GstCudaHaarDetect *self, const Job *job, const CuvDetections *found)
-{
-  guint n_boxes = MIN (found->n_items, job->settings.max_objects);
-  g_autofree CuvRect *boxes = g_new (CuvRect, n_boxes);
-  const GArray *tracks;
-  GArray *objects;
-
-  for (guint i = 0; i < n_boxes; i++)
-    boxes[i] = found->items[i].box;
-  tracks = cuv_tracker_update (self->tracker, boxes, n_boxes,
-      gst_cuda_vision_filter_get_time (&self->parent),
-      from_seconds (job->settings.hold_time));
-
-  objects = g_array_sized_new (
-      FALSE, FALSE, sizeof (GstCudaVisionObject), tracks->len);
-  for (guint i = 0; i < tracks->len; i++) {
-    GstCudaVisionObject object =
-        describe_track (job, &g_array_index (tracks, CuvTrack, i), found);
-
-    g_array_append_val (objects, object);
-  }
-  return objects;
-}
-
 static gboolean
 draw_objects (GstCudaHaarDetect *self, const Job *job, GError **error)
 {
@@ -385,7 +345,8 @@ report_objects (GstCudaHaarDetect *self, const Job *job)
   guint count = job->objects->len;
 
   gst_cuda_vision_append_objects (job->buffer, self->width, self->height,
-      (const GstCudaVisionObject *) job->objects->data, count);
+      job->settings.label, (const GstCudaVisionObject *) job->objects->data,
+      count);
   if (updates == GST_CUDA_HAAR_UPDATES_EVERY_FRAME ||
       (updates == GST_CUDA_HAAR_UPDATES_ON_CHANGE &&
           count != self->last_count) ||
@@ -407,9 +368,11 @@ gst_cuda_haar_detect_process (
   GST_OBJECT_LOCK (self);
   job.settings = gst_cuda_haar_settings_copy (&self->settings);
   cascade = cuv_cascade_ref (self->cascade);
+  job.is_new_profile = self->is_new_profile;
+  self->is_new_profile = FALSE;
   GST_OBJECT_UNLOCK (self);
 
-  follow_frame_size (self);
+  follow_changes (self, &job);
   if (!ensure_detector (self, cascade, error))
     return FALSE;
   found = detect (self, &job, error);
@@ -417,7 +380,9 @@ gst_cuda_haar_detect_process (
     return FALSE;
   warn_of_loss (self, found, job.settings.max_objects);
 
-  job.objects = track_objects (self, &job, found);
+  job.objects = gst_cuda_haar_tracks_update (self->tracks, &job.settings, found,
+      &job.parents, gst_cuda_vision_filter_get_time (filter),
+      from_seconds (job.settings.hold_time));
   if (job.settings.display && job.objects->len > 0 &&
       !draw_objects (self, &job, error))
     return FALSE;
@@ -432,7 +397,8 @@ gst_cuda_haar_detect_finalize (GObject *object)
 
   g_clear_pointer (&self->cascade, cuv_cascade_unref);
   gst_cuda_haar_settings_clear (&self->settings);
-  cuv_tracker_free (self->tracker);
+  gst_cuda_haar_tracks_free (self->tracks);
+  g_free (self->label);
   g_mutex_clear (&self->load_lock);
   G_OBJECT_CLASS (gst_cuda_haar_detect_parent_class)->finalize (object);
 }
@@ -465,6 +431,6 @@ static void
 gst_cuda_haar_detect_init (GstCudaHaarDetect *self)
 {
   g_mutex_init (&self->load_lock);
-  self->tracker = cuv_tracker_new ();
+  self->tracks = gst_cuda_haar_tracks_new ();
   gst_cuda_vision_settings_set_defaults (self);
 }

@@ -88,6 +88,57 @@ gst_cuda_vision_read_objects (GstBuffer *buffer, guint width, guint height)
   return objects;
 }
 
+/* The meta's own array, or NULL. */
+static GValue *
+get_labels (const GstStructure *fields)
+{
+  const GValue *labels = gst_structure_get_value (fields, "labels");
+
+  return labels && GST_VALUE_HOLDS_ARRAY (labels) ? (GValue *) labels : NULL;
+}
+
+GStrv
+gst_cuda_vision_read_labels (GstBuffer *buffer)
+{
+  const GstStructure *fields =
+      gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
+  const GValue *array = fields ? get_labels (fields) : NULL;
+  g_autoptr (GStrvBuilder) labels = g_strv_builder_new ();
+
+  if (!array)
+    return NULL;
+  for (guint i = 0; i < gst_value_array_get_size (array); i++) {
+    const GValue *item = gst_value_array_get_value (array, i);
+
+    if (G_VALUE_HOLDS_STRING (item) && g_value_get_string (item))
+      g_strv_builder_add (labels, g_value_get_string (item));
+  }
+  return g_strv_builder_end (labels);
+}
+
+/* An application's meta without the field stays so: a list would be taken for
+ * the whole. */
+static void
+record_label (GstStructure *fields, const gchar *label)
+{
+  GValue *labels = get_labels (fields);
+  GValue item = G_VALUE_INIT;
+
+  if (!labels)
+    return;
+  g_value_set_string (g_value_init (&item, G_TYPE_STRING), label);
+  gst_value_array_append_and_take_value (labels, &item);
+}
+
+static void
+add_array (GstStructure *fields, const gchar *name, guint n_expected)
+{
+  GValue empty = G_VALUE_INIT;
+
+  gst_structure_take_value (
+      fields, name, gst_value_array_init (&empty, n_expected));
+}
+
 /* The first blank is never used up: it is the one that is copied. */
 void
 gst_cuda_vision_prepare_objects (
@@ -139,7 +190,8 @@ rescale_objects (GstBuffer *buffer, GValue *array, guint width, guint height)
 /* Returns the meta's own array, which may be changed as the buffer is writable.
  * Replacing it would copy every earlier object. */
 static GValue *
-open_objects (GstBuffer *buffer, guint width, guint height, guint n_expected)
+open_objects (GstBuffer *buffer, guint width, guint height, const gchar *label,
+    guint n_expected)
 {
   GstStructure *fields =
       ensure_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
@@ -147,11 +199,10 @@ open_objects (GstBuffer *buffer, guint width, guint height, guint n_expected)
   GValue *array;
 
   if (!gst_structure_has_field_typed (fields, "objects", GST_TYPE_ARRAY)) {
-    GValue empty = G_VALUE_INIT;
-
-    gst_structure_take_value (
-        fields, "objects", gst_value_array_init (&empty, n_expected));
+    add_array (fields, "objects", n_expected);
+    add_array (fields, "labels", 1);
   }
+  record_label (fields, label);
   array = (GValue *) gst_structure_get_value (fields, "objects");
   if (gst_cuda_vision_get_objects_size (buffer, &old_width, &old_height) &&
       (old_width != width || old_height != height))
@@ -179,7 +230,8 @@ gst_cuda_vision_append_prepared_objects (GstBuffer *buffer, guint width,
     GPtrArray *blanks)
 {
   /* Before the ROIs, or every look-up of this meta would walk past them all. */
-  GValue *array = open_objects (buffer, width, height, n_objects);
+  GValue *array = open_objects (buffer, width, height,
+      gst_structure_get_string (blanks->pdata[0], "label"), n_objects);
   guint first_id = gst_value_array_get_size (array);
   GQuark label = 0;
 
@@ -199,11 +251,12 @@ gst_cuda_vision_append_prepared_objects (GstBuffer *buffer, guint width,
 
 void
 gst_cuda_vision_append_objects (GstBuffer *buffer, guint width, guint height,
-    const GstCudaVisionObject *objects, guint n_objects)
+    const gchar *label, const GstCudaVisionObject *objects, guint n_objects)
 {
   g_autoptr (GPtrArray) blanks =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_structure_free);
 
+  gst_cuda_vision_prepare_objects (blanks, label, 0);
   gst_cuda_vision_append_prepared_objects (
       buffer, width, height, objects, n_objects, blanks);
 }

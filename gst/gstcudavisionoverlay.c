@@ -37,6 +37,7 @@ struct _GstCudaVisionOverlay
   CuvPainter *painter;
   /* Those of the last mask, kept to spare parsing. */
   CuvZones *zones, *ignored_zones;
+  gchar *unknown_labels; /* of the last frame, so as to warn once */
 };
 
 G_DEFINE_TYPE (
@@ -82,6 +83,54 @@ grow_box (const GstCudaVisionObject *object, gdouble margin)
     (gint) object->width + 2 * across, (gint) object->height + 2 * down };
 }
 
+static gboolean
+is_chosen (GStrv labels, const gchar *label)
+{
+  return !labels[0] || g_strv_contains ((const gchar *const *) labels, label);
+}
+
+/* Those of @labels that are not among @searched, with commas between them. */
+static gchar *
+join_unknown (GStrv labels, GStrv searched)
+{
+  GString *unknown = g_string_new (NULL);
+
+  for (GStrv label = labels; searched && *label; label++) {
+    if (!g_strv_contains ((const gchar *const *) searched, *label))
+      g_string_append_printf (
+          unknown, "%s%s", unknown->len ? ", " : "", *label);
+  }
+  return g_string_free (unknown, FALSE);
+}
+
+static void
+warn_of_unknown_labels (
+    GstCudaVisionOverlay *self, GstBuffer *buffer, GStrv labels)
+{
+  g_auto (GStrv) searched = gst_cuda_vision_read_labels (buffer);
+  g_autofree gchar *before = self->unknown_labels;
+  g_autofree gchar *known = NULL;
+
+  self->unknown_labels = join_unknown (labels, searched);
+  if (!*self->unknown_labels || g_strcmp0 (self->unknown_labels, before) == 0)
+    return;
+  known = g_strjoinv (", ", searched);
+  GST_ELEMENT_WARNING (self, STREAM, FAILED,
+      ("Nothing labelled \"%s\" is redacted, as upstream elements search only "
+       "for \"%s\". Correct the labels property, or add a cudahaardetect.",
+          self->unknown_labels, known),
+      (NULL));
+}
+
+/* While cudabgfg warms up, anything may move without being a region. */
+static gboolean
+is_motion_unknown (GstBuffer *buffer)
+{
+  GstCudaVisionMask mask;
+
+  return gst_cuda_vision_get_mask (buffer, &mask) && mask.warming_up;
+}
+
 /* Appends the objects that are to be outlined or redacted to @boxes. */
 static gboolean
 choose_boxes (GstCudaVisionFilter *filter, GstBuffer *buffer,
@@ -101,6 +150,13 @@ choose_boxes (GstCudaVisionFilter *filter, GstBuffer *buffer,
         "Put cudahaardetect or cudabgfg before cudavisionoverlay.");
     return FALSE;
   }
+  if (redacting && is_chosen (labels, GST_CUDA_VISION_MOTION_LABEL) &&
+      is_motion_unknown (buffer)) {
+    CuvPaintedBox whole = { .box = { 0, 0, info->width, info->height } };
+
+    g_array_append_val (boxes, whole);
+    return TRUE;
+  }
   for (guint i = 0; objects && i < objects->len; i++) {
     const GstCudaVisionObject *object =
         &g_array_index (objects, GstCudaVisionObject, i);
@@ -109,8 +165,7 @@ choose_boxes (GstCudaVisionFilter *filter, GstBuffer *buffer,
       cuv_label_color (object->label),
     };
 
-    if (!labels[0] ||
-        g_strv_contains ((const gchar *const *) labels, object->label))
+    if (is_chosen (labels, object->label))
       g_array_append_val (boxes, box);
   }
   return TRUE;
@@ -196,6 +251,8 @@ gst_cuda_vision_overlay_process (
   labels = split_labels (g_steal_pointer (&settings.labels));
   GST_OBJECT_UNLOCK (self);
 
+  if (settings.redact != CUV_REDACT_NONE)
+    warn_of_unknown_labels (self, buffer, labels);
   if (!choose_boxes (filter, buffer, &settings, labels, boxes, error) ||
       !choose_mask_and_zones (self, buffer, &settings, &painting, error))
     return FALSE;
@@ -203,6 +260,13 @@ gst_cuda_vision_overlay_process (
   painting.n_boxes = boxes->len;
   painting.redaction = settings.redact;
   return paint (self, &painting, error);
+}
+
+static gboolean
+gst_cuda_vision_overlay_prepare (GstCudaVisionFilter *filter, GError **error)
+{
+  g_clear_pointer (&GST_CUDA_VISION_OVERLAY (filter)->unknown_labels, g_free);
+  return TRUE;
 }
 
 static void
@@ -219,6 +283,7 @@ gst_cuda_vision_overlay_finalize (GObject *object)
   GstCudaVisionOverlay *self = GST_CUDA_VISION_OVERLAY (object);
 
   g_free (self->settings.labels);
+  g_free (self->unknown_labels);
   g_clear_pointer (&self->zones, cuv_zones_unref);
   g_clear_pointer (&self->ignored_zones, cuv_zones_unref);
   G_OBJECT_CLASS (gst_cuda_vision_overlay_parent_class)->finalize (object);
@@ -272,6 +337,7 @@ gst_cuda_vision_overlay_class_init (GstCudaVisionOverlayClass *klass)
       "Tints the foreground, outlines zones, and outlines or redacts objects",
       "The gst-cudavision authors");
 
+  filter_class->prepare = gst_cuda_vision_overlay_prepare;
   filter_class->process = gst_cuda_vision_overlay_process;
   filter_class->release = gst_cuda_vision_overlay_release;
 }

@@ -4,6 +4,7 @@ element_sources = files(
   'gstcudahaardetect.c',
   'gstcudahaarmessage.c',
   'gstcudahaarsettings.c',
+  'gstcudahaartracks.c',
   'gstcudavisionanalytics.c',
   'gstcudavisioncaps.c',
   'gstcudavisionchooser.c',

@@ -102,12 +102,33 @@ GST_START_TEST (objects_become_parents)
   g_autoptr (GstBuffer) result = NULL;
 
   gst_cuda_vision_append_objects (input, TEST_SPOTS_WIDTH / 2,
-      TEST_SPOTS_HEIGHT / 2, upstream, G_N_ELEMENTS (upstream));
+      TEST_SPOTS_HEIGHT / 2, "room", upstream, G_N_ELEMENTS (upstream));
   result = gst_harness_push_and_pull (harness, input);
   fail_unless_equals_int (test_spots_found (result), MIDDLE | RIGHT);
   fail_unless_equals_int (gst_cuda_vision_get_n_objects (result), 5);
   fail_unless_equals_int (test_get_object (result, 3).parent_id, 2);
   fail_unless_equals_int (test_get_object (result, 4).parent_id, 1);
+}
+GST_END_TEST
+
+GST_START_TEST (largest_is_held_for_each_parent)
+{
+  static const GstCudaVisionObject rooms[] = {
+    { "room", 0, 0, 132, TEST_SPOTS_HEIGHT, .parent_id = -1 },
+    { "room", 132, 0, 68, TEST_SPOTS_HEIGHT, .parent_id = -1 },
+  };
+  static const guint seen[] = { LEFT | RIGHT, MIDDLE, 0 };
+  static const guint shown[] = { LEFT | RIGHT, MIDDLE | RIGHT, MIDDLE | RIGHT };
+  g_autoptr (GstHarness) harness = test_spots_harness (TEST_CPU,
+      "DETECT search=objects search-label=room find-largest=true hold-time=10");
+
+  for (guint i = 0; i < G_N_ELEMENTS (seen); i++) {
+    GstBuffer *input = test_spots_buffer (seen[i], i);
+
+    gst_cuda_vision_append_objects (input, TEST_SPOTS_WIDTH, TEST_SPOTS_HEIGHT,
+        "room", rooms, G_N_ELEMENTS (rooms));
+    fail_unless_equals_int (test_spots_push (harness, input), shown[i]);
+  }
 }
 GST_END_TEST
 
@@ -129,6 +150,7 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, motion_takes_the_mask_of_cudabgfg);
   tcase_add_loop_test (tcase, missing_upstream_says_what_to_add, 0, 2);
   test_add_on_each_backend (tcase, objects_become_parents);
+  tcase_add_test (tcase, largest_is_held_for_each_parent);
   test_add_on_each_backend (tcase, no_parents_give_nothing);
 }
 

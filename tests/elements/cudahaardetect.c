@@ -149,6 +149,51 @@ GST_START_TEST (held_boxes_end_with_their_stream)
 }
 GST_END_TEST
 
+GST_START_TEST (held_boxes_end_with_their_profile_and_label)
+{
+  g_autoptr (GstHarness) harness =
+      test_spots_harness (TEST_CPU, "DETECT hold-time=10");
+  GstElement *element = test_harness_find (harness, "cudahaardetect");
+
+  fail_unless_equals_int (test_spots_count (harness, LEFT, 0), 1);
+  g_object_set (element, "profile", test_cascade_file (test_spot_xml), "label",
+      "face", NULL);
+  g_object_set (element, "profile", "/missing.xml", NULL);
+  fail_unless_equals_int (test_spots_count (harness, 0, 1), 1);
+  g_object_set (element, "label", "eye", NULL);
+  fail_unless_equals_int (test_spots_count (harness, 0, 2), 0);
+
+  fail_unless_equals_int (test_spots_count (harness, LEFT, 3), 1);
+  g_object_set (element, "profile", test_cascade_file (test_greedy_xml), NULL);
+  fail_unless_equals_int (test_spots_count (harness, 0, 4), 0);
+}
+GST_END_TEST
+
+GST_START_TEST (held_boxes_keep_to_the_limits)
+{
+  static const guint seen[] = { LEFT, RIGHT, 0, MIDDLE, 0 };
+  static const struct
+  {
+    const gchar *chain;
+    guint shown[G_N_ELEMENTS (seen)];
+  } cases[] = {
+    { "DETECT hold-time=10 find-largest=true",
+        { LEFT, RIGHT, RIGHT, MIDDLE, MIDDLE } },
+    { "DETECT hold-time=10 max-objects=1",
+        { LEFT, RIGHT, RIGHT, MIDDLE, MIDDLE } },
+    { "DETECT hold-time=10 max-objects=2",
+        { LEFT, LEFT | RIGHT, LEFT | RIGHT, LEFT | MIDDLE, LEFT | MIDDLE } },
+  };
+  g_autoptr (GstHarness) harness =
+      test_spots_harness (TEST_CPU, cases[__i__].chain);
+
+  for (guint i = 0; i < G_N_ELEMENTS (seen); i++)
+    fail_unless_equals_int (
+        test_spots_push (harness, test_spots_buffer (seen[i], i)),
+        cases[__i__].shown[i]);
+}
+GST_END_TEST
+
 static guint8
 pixel_at (GstBuffer *buffer, guint x, guint y)
 {
@@ -259,6 +304,8 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (tcase, updates_choose_the_frames, 0, 4);
   test_add_on_each_backend (tcase, hold_time_bridges_a_gap);
   tcase_add_test (tcase, held_boxes_end_with_their_stream);
+  tcase_add_test (tcase, held_boxes_end_with_their_profile_and_label);
+  tcase_add_loop_test (tcase, held_boxes_keep_to_the_limits, 0, 3);
   test_add_on_each_backend (tcase, display_outlines_the_boxes);
   tcase_add_loop_test (tcase, picture_is_copied_only_to_draw, 0, 2);
   test_add_on_each_backend (tcase, object_limit_gives_a_warning);

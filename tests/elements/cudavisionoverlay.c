@@ -197,11 +197,79 @@ GST_START_TEST (redaction_fails_safe)
   g_autoptr (GstHarness) harness = new_harness (__i__, "redact=blur");
   GstBuffer *nothing_found = new_frame ();
 
-  gst_cuda_vision_append_objects (nothing_found, WIDTH, HEIGHT, NULL, 0);
+  gst_cuda_vision_append_objects (
+      nothing_found, WIDTH, HEIGHT, "face", NULL, 0);
   assert_rect (find_paint (harness, nothing_found), 0);
   ck_assert_int_eq (gst_harness_push (harness, new_frame ()), GST_FLOW_ERROR);
   test_harness_expect (harness, GST_MESSAGE_ERROR, "objects meta");
   ck_assert_uint_eq (gst_harness_buffers_received (harness), 1);
+}
+GST_END_TEST
+
+static GstBuffer *
+new_warming_frame (void)
+{
+  GstBuffer *frame = new_frame_with_mask ((CuvRect){ 0 }, "");
+
+  gst_structure_set (
+      gst_cuda_vision_get_fields (frame, GST_CUDA_VISION_MASK_META_NAME),
+      "warming-up", G_TYPE_BOOLEAN, TRUE, NULL);
+  gst_cuda_vision_append_objects (frame, WIDTH, HEIGHT, "motion", NULL, 0);
+  test_attach_object (frame, WIDTH, HEIGHT, "face", face);
+  return frame;
+}
+
+GST_START_TEST (warming_up_redacts_the_whole_frame)
+{
+  g_autoptr (GstHarness) harness = new_harness (__i__, "redact=fill");
+
+  assert_rect (find_paint (harness, new_warming_frame ()), 0, 0, WIDTH, HEIGHT);
+  set (harness, "labels", "motion");
+  assert_rect (find_paint (harness, new_warming_frame ()), 0, 0, WIDTH, HEIGHT);
+  set (harness, "redact", "none");
+  assert_rect (find_paint (harness, new_warming_frame ()), 0);
+  set (harness, "redact", "fill");
+  set (harness, "labels", "face");
+  assert_rect (find_paint (harness, new_warming_frame ()), 12, 20, 56, 70);
+}
+GST_END_TEST
+
+static void
+assert_no_warning (GstHarness *harness, GstBuffer *frame)
+{
+  gst_buffer_unref (paint (harness, frame));
+  fail_if (test_harness_pop (harness, GST_MESSAGE_WARNING));
+}
+
+GST_START_TEST (redacting_an_unknown_label_warns_once)
+{
+  g_autoptr (GstHarness) harness = test_harness_new (TEST_CPU,
+      "cudabgfg ! cudahaardetect ! cudavisionoverlay labels=fase,motion");
+
+  test_harness_set_video (harness, GST_VIDEO_FORMAT_BGRx, WIDTH, HEIGHT);
+  assert_no_warning (harness, new_frame ());
+  set (harness, "redact", "fill");
+  gst_buffer_unref (paint (harness, new_frame ()));
+  test_harness_expect (harness, GST_MESSAGE_WARNING,
+      "\"fase\" is redacted, as upstream elements search only for \"motion, "
+      "face\"");
+  assert_no_warning (harness, new_frame ());
+  set (harness, "labels", "face");
+  assert_no_warning (harness, new_frame ());
+}
+GST_END_TEST
+
+GST_START_TEST (a_meta_without_labels_gives_no_warning)
+{
+  g_autoptr (GstHarness) harness =
+      new_harness (TEST_CPU, "redact=fill labels=plate");
+  GstBuffer *frame = new_frame_with_objects ();
+
+  gst_structure_remove_field (
+      gst_cuda_vision_get_fields (frame, GST_CUDA_VISION_OBJECTS_META_NAME),
+      "labels");
+  test_attach_object (frame, WIDTH, HEIGHT, "eye", face);
+  assert_no_warning (harness, frame);
 }
 GST_END_TEST
 
@@ -274,6 +342,9 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, zones_follow_the_mask_meta);
   test_add_on_each_backend (tcase, redaction_has_a_margin_and_no_outline);
   test_add_on_each_backend (tcase, redaction_fails_safe);
+  test_add_on_each_backend (tcase, warming_up_redacts_the_whole_frame);
+  tcase_add_test (tcase, redacting_an_unknown_label_warns_once);
+  tcase_add_test (tcase, a_meta_without_labels_gives_no_warning);
   test_add_on_each_backend (
       tcase, a_shared_picture_is_copied_only_to_be_painted);
   test_add_on_gpu (tcase, cuda_frames_equal_the_cpus);

@@ -38,5 +38,5 @@ test_attach_object (GstBuffer *buffer, guint width, guint height,
   GstCudaVisionObject object = { label, box.x, box.y, box.width, box.height,
     .parent_id = -1, .neighbors = 3, .area = 5, .track_id = 7 };
 
-  gst_cuda_vision_append_objects (buffer, width, height, &object, 1);
+  gst_cuda_vision_append_objects (buffer, width, height, label, &object, 1);
 }
