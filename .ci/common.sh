@@ -59,3 +59,16 @@ build() {
   configure "$@"
   ninja -C "$1"
 }
+
+# The Meson option that compiles for this machine's GPUs alone, as compiling for
+# all takes minutes. A GPU that nvcc does not know runs the PTX for 75.
+local_architectures() {
+  local known present
+
+  known=$(PATH=$PATH:/usr/local/cuda/bin nvcc --list-gpu-code 2>/dev/null) || true
+  present=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d . | sort -u |
+    while read -r code; do
+      grep -qxF "sm_$code" <<<"$known" && ((code >= 75)) && echo "$code" || echo 75
+    done | sort -nu | paste -sd,) || true
+  echo "-Dcuda-architectures=${present:-75}"
+}

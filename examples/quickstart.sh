@@ -43,7 +43,7 @@ esac
 install_build_packages opencv-data python3-gi gir1.2-gstreamer-1.0 \
   gstreamer1.0-{tools,libav,plugins-{base,good,bad,ugly}}
 (($#)) || install_packages opencv-doc
-build "$folder" -Dtests=disabled
+build "$folder" -Dtests=disabled "$(local_architectures)"
 
 (($#)) || set -- "$clips/vtest.avi" "$clips/Megamind.avi"
 for video; do

@@ -16,7 +16,7 @@ logs=("$CUDAVISION_BUILD"/{c,python}-tests.log)
 cd "$root"
 
 install_test_packages
-build "$CUDAVISION_BUILD" -Dtests=enabled
+build "$CUDAVISION_BUILD" -Dtests=enabled "$(local_architectures)"
 
 broken=0
 tests/run-built.sh "$CUDAVISION_BUILD" | tee "${logs[0]}" || ((++broken))
