@@ -93,7 +93,7 @@ find_gray (CuvDetector *self, const CuvFrame *frame, GError **error)
   gray->data = cuv_backend_reserve (self->backend, &self->gray,
       (gsize) gray->stride * gray->height, "a grey picture", error);
   if (gray->data)
-    self->scanner->convert (self->scanner, frame, gray);
+    self->scanner->copy_luma (self->scanner, frame, gray);
   return gray->data != NULL;
 }
 

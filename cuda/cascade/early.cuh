@@ -262,7 +262,7 @@ hand_over (const CuvScanJob &job, const Tile &tile, const Queued &queued)
 {
   uint32_t index = atomicAdd (&job.counters->survivors, 1);
 
-  if (index < job.capacity)
+  if (index < CUV_SCAN_CAPACITY)
     job.survivors[index] = { cuv_hit_new (tile.level_index,
                                  tile.first_column + queued.column,
                                  tile.first_row + queued.row),
@@ -327,7 +327,7 @@ run_early_stages (const CuvScanJob &job, const Tile &tile)
         hand_over (job, tile, peek (queues, stage, place, lane_index (), true));
       return;
     }
-    if (warp_sum (length) <= longest * (int) job.sparse_lanes)
+    if (warp_sum (length) <= longest * CUV_SPARSE_LANES)
       return follow_windows<Trees> (job, tile, queues, stage, length, longest);
 
     if (warp_index () == 0)

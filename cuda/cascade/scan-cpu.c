@@ -251,7 +251,8 @@ typedef struct
 } Conversion;
 
 static void
-convert_rows (gpointer data, guint first, guint end, G_GNUC_UNUSED guint worker)
+copy_luma_rows (
+    gpointer data, guint first, guint end, G_GNUC_UNUSED guint worker)
 {
   const Conversion *job = data;
 
@@ -261,11 +262,11 @@ convert_rows (gpointer data, guint first, guint end, G_GNUC_UNUSED guint worker)
 }
 
 static void
-convert (CuvScanner *scanner, const CuvFrame *frame, const CuvPlane *gray)
+copy_luma (CuvScanner *scanner, const CuvFrame *frame, const CuvPlane *gray)
 {
   CpuScanner *self = (CpuScanner *) scanner;
 
-  cuv_backend_parallel_for (self->backend, frame->height, 64, convert_rows,
+  cuv_backend_parallel_for (self->backend, frame->height, 64, copy_luma_rows,
       &(Conversion){ frame, gray });
 }
 
@@ -337,7 +338,7 @@ cuv_scanner_new_cpu (CuvBackend *backend, const CuvCascade *cascade)
   self->host = cuv_program_new (cascade, layouts);
   self->workers = g_ptr_array_new_with_free_func (worker_free);
 
-  self->parent =
-      (CuvScanner){ get_program, convert, integrate, scan_range, scanner_free };
+  self->parent = (CuvScanner){ get_program, copy_luma, integrate, scan_range,
+    scanner_free };
   return &self->parent;
 }

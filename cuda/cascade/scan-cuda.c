@@ -13,10 +13,8 @@
 #define FEWEST_ROWS 4
 /* The stages that begin within about this many nodes are early. */
 #define EARLY_NODES 500
-#define SPARSE_LANES 6
 #define DEEP_BLOCKS_PER_SM 8
 
-#define CAPACITY (1 << 18)
 #define STATIC_SHARED_BYTES 5120
 #define MAX_SPILL_BYTES (64 << 20)
 
@@ -35,13 +33,13 @@ static const Kernels any_tree_kernels = {
 };
 static const Kernels spilled_kernels = { { "scan", "cuv_scan_tiles_spilled" },
   { "scan", "cuv_scan_deep_spilled" } };
-static const CuvKernel copy_luma = { "sums", "cuv_copy_luma" };
+static const CuvKernel luma_kernel = { "sums", "cuv_copy_luma" };
 static const CuvKernel sum_columns = { "sums", "cuv_sums_columns" };
 static const CuvKernel sum_rows = { "sums", "cuv_sums_rows" };
 
 typedef struct
 {
-  CuvSurvivor survivors[CAPACITY];
+  CuvSurvivor survivors[CUV_SCAN_CAPACITY];
   CuvLevel levels[CUV_SCANNER_MAX_LEVELS];
   CuvScanCounters counters;
 } DeviceState;
@@ -49,7 +47,7 @@ typedef struct
 typedef struct
 {
   CuvScanReport report;
-  CuvHit hits[CAPACITY];
+  CuvHit hits[CUV_SCAN_CAPACITY];
 } HostState;
 
 typedef struct
@@ -150,9 +148,9 @@ get_program (CuvScanner *scanner, gint64 pixels)
 }
 
 static void
-convert (CuvScanner *scanner, const CuvFrame *frame, const CuvPlane *gray)
+copy_luma (CuvScanner *scanner, const CuvFrame *frame, const CuvPlane *gray)
 {
-  cuv_backend_launch (((CudaScanner *) scanner)->backend, &copy_luma,
+  cuv_backend_launch (((CudaScanner *) scanner)->backend, &luma_kernel,
       (CuvGrid){ { CUV_DIV_UP (gray->width, 4 * CUV_WARP),
                      CUV_DIV_UP (gray->height, 8) },
           { CUV_WARP, 8 }, 0 },
@@ -246,8 +244,9 @@ scan_range (CuvScanner *scanner, const CuvScan *scan, gint first_tile,
       return FALSE;
     }
 
-    if (report->n_survivors > CAPACITY) {
-      batch = MAX (1, (gint64) batch * (CAPACITY / 2) / report->n_survivors);
+    if (report->n_survivors > CUV_SCAN_CAPACITY) {
+      batch = MAX (
+          1, (gint64) batch * (CUV_SCAN_CAPACITY / 2) / report->n_survivors);
     } else {
       g_array_append_vals (hits, self->host->hits, report->n_hits);
       first_tile += batch;
@@ -281,7 +280,6 @@ allocate_queues (CudaScanner *self, GError **error)
   if (!self->host)
     return FALSE;
 
-  self->job.capacity = CAPACITY;
   self->job.survivors = self->device->survivors;
   self->job.counters = &self->device->counters;
   self->job.report = &self->host->report;
@@ -333,13 +331,12 @@ cuv_scanner_new_cuda (
   gboolean spilled = !choose_layouts (backend, cascade, layouts);
   guint tree_size = spilled ? 0 : cuv_packed_tree_size (cascade, layouts);
 
-  self->parent =
-      (CuvScanner){ get_program, convert, integrate, scan_range, scanner_free };
+  self->parent = (CuvScanner){ get_program, copy_luma, integrate, scan_range,
+    scanner_free };
   self->backend = backend;
   self->kernels = choose_kernels (spilled, tree_size);
   self->uploaded_levels = g_array_new (FALSE, FALSE, sizeof (CuvLevel));
   self->job.deep_stage = count_early_stages (cascade);
-  self->job.sparse_lanes = SPARSE_LANES;
   self->tables = cuv_program_upload (backend, cascade, layouts, tree_size,
       &self->program, self->job.packed, error);
   if (!self->tables || !allocate_queues (self, error) ||

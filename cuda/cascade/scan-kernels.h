@@ -4,8 +4,11 @@
 #include "cascade/scan.h"
 #include "mask/mask.h"
 
-/* A tile is a warp wide. */
-#define CUV_WARP 32
+/* Of survivors, and of hits, in one launch. */
+#define CUV_SCAN_CAPACITY (1 << 18)
+/* Each window gets a warp once no more than this many lanes would have work,
+ * on average, in serving the queues. */
+#define CUV_SPARSE_LANES 6
 #define CUV_MAX_TILE_ROWS 64
 #define CUV_TILE_THREADS 256
 #define CUV_DEEP_THREADS 128
@@ -78,10 +81,6 @@ typedef struct
   uint32_t spill_stride;
   int32_t end_tile; /* block n takes the tile n + 1 before this */
   uint32_t deep_stage;
-  /* Each window gets a warp once no more than this many lanes would have work,
-   * on average, in serving the queues. */
-  uint32_t sparse_lanes;
-  uint32_t capacity; /* of survivors and of hits */
   CuvSurvivor *survivors;
   CuvScanCounters *counters;
   CuvScanReport *report;

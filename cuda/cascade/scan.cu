@@ -179,7 +179,7 @@ scan_survivors (const CuvScanJob &job)
 {
   __shared__ uint32_t next;
   uint32_t n_survivors = job.counters->survivors;
-  uint32_t end = n_survivors <= job.capacity ? n_survivors : 0;
+  uint32_t end = n_survivors <= CUV_SCAN_CAPACITY ? n_survivors : 0;
 
   for (uint32_t index = blockIdx.x; index < end; index = next) {
     CuvSurvivor survivor = job.survivors[index];

@@ -17,7 +17,7 @@ struct CuvScanner
    * are in back-end memory. */
   CuvProgram (*get_program) (CuvScanner *scanner, gint64 pixels);
   /* Copies the luma of @frame. */
-  void (*convert) (
+  void (*copy_luma) (
       CuvScanner *scanner, const CuvFrame *frame, const CuvPlane *gray);
   /* Fills a table with squares from the bytes of @plane, and one without from
    * its foreground. */

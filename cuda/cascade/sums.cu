@@ -1,6 +1,7 @@
 /* Passes over a whole frame or mask, for the scans that need them. Integrals
  * are summed down the columns, and then along the rows. */
-#include "cascade/warp.cuh"
+#include "cascade/scan-kernels.h"
+#include "device/warp.cuh"
 #include "frame/pixel.h"
 
 /* A thread sums its band of a column, learns what lies above it, and then sums

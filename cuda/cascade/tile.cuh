@@ -3,8 +3,9 @@
  * in different banks throughout. */
 #pragma once
 
+#include "cascade/scan-kernels.h"
 #include "cascade/tile.h"
-#include "cascade/warp.cuh"
+#include "device/warp.cuh"
 
 /* Loads that are issued together, before the first store that could alias. */
 

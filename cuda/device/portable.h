@@ -12,6 +12,8 @@
 #define CUV_INLINE static inline __attribute__ ((always_inline))
 #endif
 
+#define CUV_WARP 32
+
 #define CUV_DIV_UP(value, unit) (((value) + (unit) -1) / (unit))
 #define CUV_ROUND_UP(value, unit) (CUV_DIV_UP (value, unit) * (unit))
 

@@ -1,12 +1,5 @@
+#include "device/warp.cuh"
 #include "events/survey.h"
-
-CUV_INLINE uint32_t
-add_over_warp (uint32_t value)
-{
-  for (int distance = 16; distance > 0; distance /= 2)
-    value += __shfl_xor_sync (UINT32_MAX, value, distance);
-  return value;
-}
 
 /* A block for each row of cells, and a warp for each cell. */
 extern "C" __global__ void
@@ -17,9 +10,9 @@ take_survey (const __grid_constant__ CuvSurveyArgs args)
   CuvSurveySum sum = {};
 
   cuv_survey_add_point (&args, first + threadIdx.y, threadIdx.x, &sum);
-  sum = { { add_over_warp (sum.color.red_blue),
-              add_over_warp (sum.color.green) },
-    add_over_warp (sum.n_marked), add_over_warp (sum.lumas) };
+  sum = { { (uint32_t) warp_sum (sum.color.red_blue),
+              (uint32_t) warp_sum (sum.color.green) },
+    (uint32_t) warp_sum (sum.n_marked), (uint32_t) warp_sum (sum.lumas) };
   if (threadIdx.x == 0)
     sums[threadIdx.y] = sum;
   __syncthreads ();

@@ -1,9 +1,8 @@
 /* Where a thread of the cleaner works, and the runs of its word. */
 #pragma once
 
+#include "device/warp.cuh"
 #include "mask/cleaner-kernels.h"
-
-#define ALL_LANES 0xffffffffU
 
 /* Morphology's two patches, and after that the labels of a tile's runs. */
 extern __shared__ uint32_t scratch[];

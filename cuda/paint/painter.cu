@@ -1,13 +1,11 @@
+#include "device/warp.cuh"
 #include "paint/strip.h"
-
-#define WARP_SIZE 32
-#define ALL_LANES 0xffffffffU
 
 /* A block for each cell of each shape, and a thread for each sample. */
 extern "C" __global__ void
 measure_cells (const __grid_constant__ CuvBatch batch)
 {
-  __shared__ unsigned long long warp_sums[CUV_CELL_SAMPLES / WARP_SIZE];
+  __shared__ unsigned long long warp_sums[CUV_CELL_SAMPLES / CUV_WARP];
   const CuvShape *shape = &batch.shapes[blockIdx.y];
 
   if (!cuv_shape_has_cell (shape, blockIdx.x))
@@ -16,14 +14,14 @@ measure_cells (const __grid_constant__ CuvBatch batch)
   unsigned long long sum =
       cuv_shape_read_sample (shape, &batch.frame, blockIdx.x, threadIdx.x);
 
-  for (int distance = WARP_SIZE / 2; distance > 0; distance /= 2)
+  for (int distance = CUV_WARP / 2; distance > 0; distance /= 2)
     sum += __shfl_down_sync (ALL_LANES, sum, distance);
-  if (threadIdx.x % WARP_SIZE == 0)
-    warp_sums[threadIdx.x / WARP_SIZE] = sum;
+  if (threadIdx.x % CUV_WARP == 0)
+    warp_sums[threadIdx.x / CUV_WARP] = sum;
   __syncthreads ();
 
   if (threadIdx.x == 0) {
-    for (int warp = 1; warp < CUV_CELL_SAMPLES / WARP_SIZE; warp++)
+    for (int warp = 1; warp < CUV_CELL_SAMPLES / CUV_WARP; warp++)
       sum += warp_sums[warp];
     batch.cells[blockIdx.y * CUV_PATCH_CELLS + blockIdx.x] =
         cuv_mean_of_samples (sum);
@@ -43,10 +41,10 @@ load_shape (const CuvShape *from)
 CUV_INLINE int32_t
 list_nearby (const CuvBatch *batch, CuvRect tile, CuvShape *nearby)
 {
-  static_assert (CUV_PAINT_TILE == WARP_SIZE &&
+  static_assert (CUV_PAINT_TILE == CUV_WARP &&
       CUV_PAINT_TILE * CUV_TILE_STRIPS >= CUV_BATCH_SHAPES);
   __shared__ int32_t warp_counts[CUV_TILE_STRIPS];
-  int32_t index = threadIdx.y * WARP_SIZE + threadIdx.x;
+  int32_t index = threadIdx.y * CUV_WARP + threadIdx.x;
   CuvShape shape;
   bool touches = false;
 

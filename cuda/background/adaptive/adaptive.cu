@@ -1,9 +1,9 @@
 #include "background/adaptive/adaptive-kernels.h"
 #include "background/adaptive/learn.h"
 #include "device/items.cuh"
+#include "device/warp.cuh"
 #include "frame/quad.cuh"
 
-#define ALL_LANES 0xffffffffU
 #define BLOCK_THREADS (32 * CUV_ADAPTIVE_BLOCK_ROWS)
 #define VIEW_THREADS (32 * CUV_ADAPTIVE_VIEW_WARPS)
 /* Samples that are loaded together, between two looks at the result. */

@@ -1,8 +1,8 @@
 /* FGD's passes over whole images. A thread has a quad of four pixels. */
 #include "background/fgd/fgd-kernels.h"
+#include "device/warp.cuh"
 #include "frame/quad.cuh"
 
-#define ALL_LANES 0xffffffff
 #define QUADS_PER_TILE (CUV_FGD_TILE / 4)
 #define N_COUNTS (CUV_FGD_N_HISTOGRAMS * CUV_FGD_BINS)
 
@@ -110,12 +110,7 @@ find_threshold (const uint32_t *histogram, int lane)
 
   CuvFgdMoments above = { sum_above (own.count, lane),
     sum_above (own.sum, lane), sum_above (own.squares, lane) };
-  int32_t threshold = cuv_fgd_find_threshold (above, histogram, first, end);
-
-  for (int step = 1; step < 32; step *= 2)
-    threshold =
-        cuv_max (threshold, __shfl_xor_sync (ALL_LANES, threshold, step));
-  return threshold;
+  return warp_max (cuv_fgd_find_threshold (above, histogram, first, end));
 }
 
 /* By the last block to finish. It also readies the counters for this frame's

@@ -2,8 +2,8 @@
  * tile. The lane copies its table to shared memory, teaches it the frames that
  * it has missed, consults it, and copies it back. */
 #include "background/fgd/fgd-kernels.h"
+#include "device/warp.cuh"
 
-#define ALL_LANES 0xffffffff
 /* Entries that a lane fetches before it waits for any. */
 #define BATCH 8
 

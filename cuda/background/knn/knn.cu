@@ -1,6 +1,7 @@
 #include "background/knn/knn-phases.h"
 #include "background/knn/knn-pixel.h"
 #include "device/items.cuh"
+#include "device/warp.cuh"
 #include "frame/quad.cuh"
 
 #define BLOCK_WORDS (KNN_TILE / 32)
@@ -63,12 +64,12 @@ list_chores (Chores &list, uint32_t chores, const uint32_t pixels[4])
 
 #pragma unroll
   for (int bit = 0; bit < 3; bit++)
-    place += __popc (__ballot_sync (UINT32_MAX, count >> bit & 1) &
+    place += __popc (__ballot_sync (ALL_LANES, count >> bit & 1) &
                  ((1U << lane) - 1))
         << bit;
   if (lane == 31)
     start = atomicAdd (&list.count, place + count);
-  place += __shfl_sync (UINT32_MAX, start, 31);
+  place += __shfl_sync (ALL_LANES, start, 31);
 
 #pragma unroll
   for (int i = 0; i < 4; i++) {

@@ -1,7 +1,7 @@
 /* Sums and maxima over a whole warp. */
 #pragma once
 
-#include "cascade/scan-kernels.h"
+#include "device/portable.h"
 
 #define ALL_LANES 0xffffffffU
 
@@ -17,6 +17,7 @@ warp_index ()
   return threadIdx.x / CUV_WARP;
 }
 
+/* Wraps around, so it also adds packed fields. */
 CUV_INLINE int32_t
 warp_sum (int32_t value)
 {
@@ -24,7 +25,7 @@ warp_sum (int32_t value)
   return __reduce_add_sync (ALL_LANES, value);
 #else
   for (int distance = 1; distance < CUV_WARP; distance *= 2)
-    value += __shfl_xor_sync (ALL_LANES, value, distance);
+    value += (uint32_t) __shfl_xor_sync (ALL_LANES, value, distance);
   return value;
 #endif
 }
