@@ -83,10 +83,11 @@ recolored_share (
 {
   gdouble share = ABS (before->colored_share - now->colored_share);
 
-  if (is_gray (before) == is_gray (now) ||
-      (scene->has_been_gray && !scene->is_infrared))
-    return 0;
-  return share / (is_gray (now) ? LEAST_COLORFUL_SHARE : LEAST_RETURNING_SHARE);
+  if (is_gray (now) && !scene->has_been_gray)
+    return share / LEAST_COLORFUL_SHARE;
+  if (is_gray (before) && scene->is_infrared)
+    return share / LEAST_RETURNING_SHARE;
+  return 0;
 }
 
 /* The share of points that have become brighter, or of those that have become
@@ -104,9 +105,12 @@ relit_share (const CuvSceneView *before, const CuvSceneView *now, Change kind)
     guint8 changed = (change >= LEAST_CHANGE) &
         ((kind != CHANGE_STRONG) | (change >= eighth)) &
         ((kind != CHANGE_SLIGHT) | (change < quarter));
-    guint8 unclipped = (low >= CLIPPED_MARGIN) & (high <= 255 - CLIPPED_MARGIN);
+    guint8 tells = (high >= 2 * CLIPPED_MARGIN) & (low <= 255 - CLIPPED_MARGIN);
+    /* More light may well take a bright point to white. */
+    guint8 unclipped = tells & (low >= CLIPPED_MARGIN) &
+        ((high <= 255 - CLIPPED_MARGIN) | (change <= low));
 
-    n_telling += (high >= CLIPPED_MARGIN) & (low <= 255 - CLIPPED_MARGIN);
+    n_telling += tells;
     n_brighter += changed & (is > was);
     n_darker += changed & (is < was);
     n_unclipped_brighter += changed & unclipped & (is > was);

@@ -140,6 +140,8 @@ def test_infrared_may_be_tinted_or_change_half_the_picture(empty_square, tint, g
     assert watch([day] * 30 + [cv2.add(night, (tint, 0, tint, 0))] * 15) == (1, False)
 
 
-def test_black_bars_do_not_hide_a_light_switch(empty_square):
+@pytest.mark.parametrize("gain", [0.6, 1.5])
+def test_black_bars_do_not_hide_a_light_switch(empty_square, gain):
     frames = [covered(frame, 0, 0.45) for frame in empty_square[:45]]
-    assert watch(frames[:30] + [dimmer(frame, 1) for frame in frames[30:]]) == (1, False)
+    frames[30:] = [cv2.convertScaleAbs(frame, alpha=gain) for frame in frames[30:]]
+    assert watch(frames) == (1, False)
