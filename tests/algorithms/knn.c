@@ -7,12 +7,15 @@ GST_START_TEST (test_a_jump_equals_its_steps)
 {
   static const guint64 starts[] = { 0xffffffff, 1, 12345, (guint64) -2,
     (guint64) G_MININT };
+  guint64 powers[KNN_JUMP_BITS];
 
+  knn_generator_find_powers (powers);
   for (gsize i = 0; i < G_N_ELEMENTS (starts); i++) {
     guint64 state = starts[i];
 
     for (guint steps = 0; steps < 3000; steps++) {
-      assert_equals_uint64 (knn_generator_jump (starts[i], steps), state);
+      assert_equals_uint64 (
+          knn_generator_jump (starts[i], steps, powers), state);
       state = knn_generator_step (state);
     }
   }

@@ -18,7 +18,7 @@ draw_phases (CuvBackend *backend, KnnPhaseArgs *args)
   static const CuvKernel kernel = { "knn", "knn_draw_frame_phases" };
 
   cuv_backend_launch (backend, &kernel,
-      cuv_grid_for_items (args->stride / 32, args->height), args);
+      cuv_grid_for_items (args->stride / KNN_DRAW_RUN, args->height), args);
 }
 
 static void

@@ -7,13 +7,17 @@
 
 #define KNN_GENERATOR_A 4164903690ULL
 #define KNN_GENERATOR_M ((KNN_GENERATOR_A << 32) - 1)
+/* Enough for a step for each pixel of the largest frame. */
+#define KNN_JUMP_BITS 27
+/* Pixels that a GPU thread draws for. */
+#define KNN_DRAW_RUN 16
 
 typedef struct
 {
   uint8_t *phases; /* of one ring */
   int32_t width, height, stride;
   uint32_t period;
-  uint64_t generator;
+  uint64_t generator, powers[KNN_JUMP_BITS];
 } KnnPhaseArgs;
 
 CUV_INLINE uint64_t
@@ -42,16 +46,22 @@ knn_generator_multiply (uint64_t a, uint64_t b)
   return knn_generator_add (a_high * b_high, knn_generator_step (middle));
 }
 
-CUV_INLINE uint64_t
-knn_generator_jump (uint64_t state, uint32_t steps)
+/* A to the power of 1 - 2, then 2 - 2, 4 - 2...: multiplying adds the 2. */
+CUV_INLINE void
+knn_generator_find_powers (uint64_t powers[KNN_JUMP_BITS])
 {
-  /* A to the power of 1 - 2, then 2 - 2, 4 - 2...: multiplying adds the 2. */
-  uint64_t power = 1ULL << 32;
+  powers[0] = 1ULL << 32;
+  for (int bit = 1; bit < KNN_JUMP_BITS; bit++)
+    powers[bit] = knn_generator_multiply (powers[bit - 1], powers[bit - 1]);
+}
 
-  for (; steps > 0; steps >>= 1) {
-    if (steps & 1)
-      state = knn_generator_multiply (state, power);
-    power = knn_generator_multiply (power, power);
+CUV_INLINE uint64_t
+knn_generator_jump (
+    uint64_t state, uint32_t steps, const uint64_t powers[KNN_JUMP_BITS])
+{
+  for (int bit = 0; steps >> bit; bit++) {
+    if (steps >> bit & 1)
+      state = knn_generator_multiply (state, powers[bit]);
   }
   return state;
 }
@@ -83,7 +93,7 @@ knn_draw_phases (const KnnPhaseArgs *args, int32_t x, int32_t y, int32_t count)
   uint32_t first = y * args->width + x;
   uint8_t *phases = args->phases + (size_t) y * args->stride + x;
   uint64_t state = knn_generator_jump (
-      args->generator, knn_count_steps_before (args, first));
+      args->generator, knn_count_steps_before (args, first), args->powers);
 
   for (int32_t i = 0; i < count; i++) {
     uint32_t pixel = first + i;

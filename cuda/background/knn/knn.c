@@ -146,9 +146,11 @@ start_cycle (Knn *self, int ring, gint period)
     .generator = self->generator,
   };
 
+  knn_generator_find_powers (args.powers);
   self->passes->draw_phases (self->backend, &args);
   self->generator = knn_generator_jump (self->generator,
-      knn_count_steps_before (&args, planes->width * planes->height));
+      knn_count_steps_before (&args, planes->width * planes->height),
+      args.powers);
   self->clocks[ring] = 0;
   self->n_short_cycles += ring == 0;
 }

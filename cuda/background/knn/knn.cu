@@ -122,10 +122,10 @@ __launch_bounds__ (KNN_BLOCK_THREADS)
 extern "C" __global__ void
 knn_draw_frame_phases (const __grid_constant__ KnnPhaseArgs args)
 {
-  int32_t x = cuv_item_x () * 32, y = cuv_item_y ();
+  int32_t x = cuv_item_x () * KNN_DRAW_RUN, y = cuv_item_y ();
 
   if (x < args.width && y < args.height)
-    knn_draw_phases (&args, x, y, cuv_min (args.width - x, 32));
+    knn_draw_phases (&args, x, y, cuv_min (args.width - x, KNN_DRAW_RUN));
 }
 
 extern "C" __global__ void
