@@ -21,7 +21,6 @@
 #include "gstcudavisionsettings.h"
 #include "track/tracker.h"
 
-#define LABEL "motion"
 #define MOST_BLANK_OBJECTS 256
 
 G_DECLARE_FINAL_TYPE (
@@ -223,8 +222,8 @@ attach_regions (GstCudaBgFg *self, GstBuffer *buffer,
     CuvRect box = enlarge_box (summary->regions[i].box, (gint) factor, info);
 
     boxes[i] = box;
-    objects[i] = (GstCudaVisionObject){ LABEL, box.x, box.y, box.width,
-      box.height, .parent_id = -1,
+    objects[i] = (GstCudaVisionObject){ GST_CUDA_VISION_MOTION_LABEL, box.x,
+      box.y, box.width, box.height, .parent_id = -1,
       .area = MIN (summary->regions[i].area * factor * factor,
           (guint) (box.width * box.height)) };
   }
@@ -275,7 +274,8 @@ subtract (GstCudaBgFg *self, const CuvMask *mask, GError **error)
 
   if (!cuv_subtractor_start (self->subtractor, settings, frame, mask, error))
     return NULL;
-  gst_cuda_vision_prepare_objects (self->blank_objects, LABEL,
+  gst_cuda_vision_prepare_objects (self->blank_objects,
+      GST_CUDA_VISION_MOTION_LABEL,
       MIN (settings->cleaner.max_regions, MOST_BLANK_OBJECTS));
   result = cuv_subtractor_finish (self->subtractor, settings, mask, error);
   if (result && output != CUV_OUTPUT_INPUT &&
