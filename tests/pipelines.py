@@ -26,14 +26,15 @@ class PipelineError(Exception):
 
 
 def fields(structure):
-    """A Gst.Structure as a dict, with its arrays and lists of structures as lists of dicts."""
+    """A Gst.Structure as a dict, with its arrays and lists as lists."""
     result = {}
     for name in map(structure.nth_field_name, range(structure.n_fields())):
         kind = structure.get_field_type(name).name
         if kind in ("GstValueArray", "GstValueList"):
             getter = structure.get_array if kind == "GstValueArray" else structure.get_list
             _, values = getter(name)
-            result[name] = [fields(values.get_nth(i)) for i in range(values.n_values)]
+            items = map(values.get_nth, range(values.n_values))
+            result[name] = [fields(v) if isinstance(v, Gst.Structure) else v for v in items]
         else:
             result[name] = structure.get_value(name)
     return result
