@@ -88,7 +88,7 @@ def test_comment_before_the_declaration(frames, tmp_path):
         (1.1, (0, 0), (0, 0)),
         (1.03, (120, 90), (190, 200)),
         (2.0, (0, 0), (100, 100)),
-        (1.2, (127, 127), (128, 128)),  # no size fits, so the nearest is taken
+        (1.2, (170, 170), (171, 171)),  # no size fits, so the nearest is taken
     ],
 )
 def test_sizes_and_scales(scale, smallest, largest, frames):
