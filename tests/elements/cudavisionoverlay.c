@@ -244,7 +244,9 @@ assert_no_warning (GstHarness *harness, GstBuffer *frame)
 GST_START_TEST (redacting_an_unknown_label_warns_once)
 {
   g_autoptr (GstHarness) harness = test_harness_new (TEST_CPU,
-      "cudabgfg ! cudahaardetect ! cudavisionoverlay labels=fase,motion");
+      "cudabgfg ! cudahaardetect profile=\"%s\" ! "
+      "cudavisionoverlay labels=fase,motion",
+      test_opencv_path ("haarcascades/haarcascade_frontalface_default.xml"));
 
   test_harness_set_video (harness, GST_VIDEO_FORMAT_BGRx, WIDTH, HEIGHT);
   assert_no_warning (harness, new_frame ());
