@@ -1,72 +1,16 @@
-algorithm_sources = files(
-  'background/adaptive/adaptive-cpu.c',
-  'background/adaptive/adaptive-cuda.c',
-  'background/adaptive/adaptive.c',
-  'background/fgd/fgd-cpu.c',
-  'background/fgd/fgd-cuda.c',
-  'background/fgd/fgd.c',
-  'background/knn/knn-cpu.c',
-  'background/knn/knn-cuda.c',
-  'background/knn/knn.c',
-  'background/mog2/mog2-cpu.c',
-  'background/mog2/mog2-cuda.c',
-  'background/mog2/mog2.c',
-  'background/output.c',
-  'background/subtractor.c',
-  'cascade/builder.c',
-  'cascade/cascade.c',
-  'cascade/detector.c',
-  'cascade/group.c',
-  'cascade/load.c',
-  'cascade/new-xml.c',
-  'cascade/nvbin.c',
-  'cascade/old-xml.c',
-  'cascade/program-cuda.c',
-  'cascade/program.c',
-  'cascade/pyramid.c',
-  'cascade/scan-cpu.c',
-  'cascade/scan-cuda.c',
-  'cascade/stages-cpu.c',
-  'cascade/tile-cpu.c',
-  'cascade/xml.c',
-  'device/backend-cpu.c',
-  'device/backend.c',
-  'events/motion.c',
-  'events/scene.c',
-  'events/survey.c',
-  'frame/frame.c',
-  'frame/rows.c',
-  'frame/shrink.c',
-  'mask/cleaner-cpu.c',
-  'mask/cleaner-cuda.c',
-  'mask/cleaner.c',
-  'mask/labeller-cpu.c',
-  'mask/zone-map.c',
-  'mask/zones.c',
-  'paint/painter-cpu.c',
-  'paint/painter-cuda.c',
-  'paint/painter.c',
-  'track/box-grid.c',
-  'track/tracker.c',
-)
-
+algorithm_sources = []
 # Each becomes a module that is known by its base name.
-kernel_sources = [
-  'background/adaptive/adaptive.cu',
-  'background/fgd/fgd-images.cu',
-  'background/fgd/fgd-tables.cu',
-  'background/knn/knn.cu',
-  'background/mog2/mog2.cu',
-  'background/output.cu',
-  'cascade/scan.cu',
-  'cascade/sums.cu',
-  'events/survey.cu',
-  'frame/shrink.cu',
-  'mask/cleaner.cu',
-  'paint/painter.cu',
-]
-
+kernel_sources = []
 algorithm_deps = [glib_dep, math_dep]
+
+subdir('background')
+subdir('cascade')
+subdir('device')
+subdir('events')
+subdir('frame')
+subdir('mask')
+subdir('paint')
+subdir('track')
 
 if have_cuda
   toolkit = fs.parent(fs.parent(
@@ -114,7 +58,6 @@ if have_cuda
 
   algorithm_sources += configure_file(input: 'device/modules.c.in', output: 'modules.c',
     configuration: {'DECLARATIONS': '\n'.join(declarations), 'ENTRIES': '\n  '.join(entries)})
-  algorithm_sources += files('device/backend-cuda.c', 'device/driver.c')
   algorithm_deps += [gmodule_dep,
     declare_dependency(compile_args: ['-idirafter', toolkit / 'include'])]
 endif

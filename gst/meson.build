@@ -1,30 +1,13 @@
-element_sources = files(
-  'gstcudabgfg.c',
-  'gstcudabgfgsettings.c',
-  'gstcudahaardetect.c',
-  'gstcudahaarmessage.c',
-  'gstcudahaarsettings.c',
-  'gstcudahaartracks.c',
-  'gstcudavisionanalytics.c',
-  'gstcudavisioncaps.c',
-  'gstcudavisionchooser.c',
-  'gstcudavisionclock.c',
-  'gstcudavisionfilter.c',
-  'gstcudavisionjson.c',
-  'gstcudavisionmaskpool.c',
-  'gstcudavisionmeta.c',
-  'gstcudavisionobject.c',
-  'gstcudavisionoverlay.c',
-  'gstcudavisionsettings.c',
-  'gstcudavisiontransfer.c',
-)
+element_sources = []
 element_deps = [algorithms_dep, gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep, json_dep]
-if have_cuda
-  element_sources += files('gstcudavisiongpu.c', 'gstcudavisionpinnedpool.c')
-  element_deps += gst_cuda_dep
-else
-  element_sources += files('gstcudavisionnogpu.c')
-endif
+
+subdir('base')
+subdir('bgfg')
+subdir('detect')
+subdir('json')
+subdir('memory')
+subdir('meta')
+subdir('overlay')
 
 elements_dep = declare_dependency(
   link_with: static_library('elements', element_sources,

@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "gstcudabgfg.h"
-#include "gstcudahaardetect.h"
-#include "gstcudavisionjson.h"
-#include "gstcudavisionmeta.h"
-#include "gstcudavisionoverlay.h"
+#include "bgfg/gstcudabgfg.h"
+#include "detect/gstcudahaardetect.h"
+#include "json/gstcudavisionjson.h"
+#include "meta/meta.h"
+#include "overlay/gstcudavisionoverlay.h"
 
 static gboolean
 plugin_init (GstPlugin *plugin)

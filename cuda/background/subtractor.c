@@ -9,7 +9,7 @@ struct CuvSubtractor
 {
   CuvBackend *backend;
   CuvScratch shrunk, background;
-  CuvSurvey *survey;
+  CuvThumbnail *thumbnail;
 
   /* These go together, and are made again when their shape changes. */
   const CuvBackgroundMethod *method;
@@ -47,7 +47,7 @@ cuv_subtractor_free (CuvSubtractor *self)
   g_clear_pointer (&self->cleaner, cuv_cleaner_free);
   cuv_backend_release (self->backend, self->shrunk.memory);
   cuv_backend_release (self->backend, self->background.memory);
-  cuv_backend_release (self->backend, self->survey);
+  cuv_backend_release (self->backend, self->thumbnail);
   g_free (self);
 }
 
@@ -172,16 +172,16 @@ queue_model (CuvSubtractor *self, const CuvSubtractorSettings *settings,
 }
 
 static gboolean
-queue_survey (CuvSubtractor *self, const CuvFrame *frame, GError **error)
+queue_thumbnail (CuvSubtractor *self, const CuvFrame *frame, GError **error)
 {
-  if (!self->survey)
-    self->survey = cuv_backend_alloc_shared (
-        self->backend, sizeof (CuvSurvey), "the scene's survey", error);
-  if (!self->survey)
+  if (!self->thumbnail)
+    self->thumbnail = cuv_backend_alloc_shared (
+        self->backend, sizeof (CuvThumbnail), "the scene's thumbnail", error);
+  if (!self->thumbnail)
     return FALSE;
-  cuv_survey_take (self->backend,
-      &(CuvSurveyArgs){
-          *frame, *cuv_cleaner_get_input (self->cleaner), self->survey });
+  cuv_thumbnail_take (self->backend,
+      &(CuvThumbnailArgs){
+          *frame, *cuv_cleaner_get_input (self->cleaner), self->thumbnail });
   return TRUE;
 }
 
@@ -191,7 +191,7 @@ follow_scene (CuvSubtractor *self, gdouble threshold, const CuvMask *mask)
 {
   CuvSubtraction *result = &self->result;
   CuvSceneState state = cuv_scene_judge (
-      &self->scene, self->survey, threshold, !result->is_warming_up);
+      &self->scene, self->thumbnail, threshold, !result->is_warming_up);
 
   self->must_reset = state != CUV_SCENE_STEADY;
   self->is_relearning =
@@ -227,7 +227,7 @@ cuv_subtractor_start (CuvSubtractor *self,
       !make_model (self, settings, &input, error))
     return FALSE;
   return queue_model (self, settings, &input, mask, error) &&
-      (!watches_scene (settings) || queue_survey (self, &input, error));
+      (!watches_scene (settings) || queue_thumbnail (self, &input, error));
 }
 
 const CuvSubtraction *

@@ -2,14 +2,14 @@
 
 #include "cascade/group.h"
 #include "cascade/pyramid.h"
-#include "cascade/scanner.h"
+#include "cascade/scan/scan-ops.h"
 #include "frame/rect.h"
 
 /* find_largest scans this many windows first, then four times as many as
  * before each time that it has found nothing. */
 #define FIRST_WINDOWS (1 << 17)
 
-G_STATIC_ASSERT (CUV_SCANNER_MAX_LEVELS >= CUV_MAX_LEVELS);
+G_STATIC_ASSERT (CUV_SCAN_MAX_LEVELS >= CUV_MAX_LEVELS);
 
 /* The frame or a parent, and the end of its levels. */
 typedef struct
@@ -21,7 +21,8 @@ typedef struct
 struct CuvDetector
 {
   CuvBackend *backend;
-  CuvScanner *scanner;
+  const CuvScanOps *ops;
+  gpointer state; /* the back end's */
   CuvScratch gray, luma_sums, luma_squares, motion_sums;
 
   const CuvDetectorSettings *settings;
@@ -36,17 +37,18 @@ CuvDetector *
 cuv_detector_new (
     CuvBackend *backend, const CuvCascade *cascade, GError **error)
 {
-  CuvScanner *scanner = cuv_backend_is_cuda (backend)
-      ? cuv_scanner_new_cuda (backend, cascade, error)
-      : cuv_scanner_new_cpu (backend, cascade);
+  const CuvScanOps *ops =
+      cuv_backend_is_cuda (backend) ? &cuv_scan_cuda_ops : &cuv_scan_cpu_ops;
+  gpointer state = ops->create (backend, cascade, error);
 
-  if (!scanner)
+  if (!state)
     return NULL;
 
   CuvDetector *self = g_new0 (CuvDetector, 1);
 
   self->backend = backend;
-  self->scanner = scanner;
+  self->ops = ops;
+  self->state = state;
   self->areas = g_array_new (FALSE, FALSE, sizeof (Area));
   self->levels = g_array_new (FALSE, FALSE, sizeof (CuvLevel));
   self->hits = g_array_new (FALSE, FALSE, sizeof (CuvHit));
@@ -57,7 +59,7 @@ cuv_detector_new (
 void
 cuv_detector_free (CuvDetector *self)
 {
-  self->scanner->free (self->scanner);
+  self->ops->free (self->state);
   cuv_backend_release (self->backend, self->gray.memory);
   cuv_backend_release (self->backend, self->luma_sums.memory);
   cuv_backend_release (self->backend, self->luma_squares.memory);
@@ -93,7 +95,7 @@ find_gray (CuvDetector *self, const CuvFrame *frame, GError **error)
   gray->data = cuv_backend_reserve (self->backend, &self->gray,
       (gsize) gray->stride * gray->height, "a grey picture", error);
   if (gray->data)
-    self->scanner->copy_luma (self->scanner, frame, gray);
+    self->ops->copy_luma (self->state, frame, gray);
   return gray->data != NULL;
 }
 
@@ -116,7 +118,7 @@ integrate (CuvDetector *self, CuvPlane plane, CuvScratch *sums,
     if (!table->squares)
       return FALSE;
   }
-  self->scanner->integrate (self->scanner, &plane, table);
+  self->ops->integrate (self->state, &plane, table);
   return TRUE;
 }
 
@@ -137,10 +139,9 @@ begin_frame (CuvDetector *self, const CuvFrame *frame, const CuvSearch *search,
   /* These mostly scan a small part of the pyramid. */
   if (mask || self->settings->find_largest)
     pixels /= 4;
-  *scan =
-      (CuvScan){ .program = self->scanner->get_program (self->scanner, pixels),
-        .integer = integer,
-        .skipping = !integer && self->settings->pixel_step == 0 };
+  *scan = (CuvScan){ .prepared = self->ops->get_prepared (self->state, pixels),
+    .integer = integer,
+    .skipping = !integer && self->settings->pixel_step == 0 };
   if (!find_gray (self, frame, error))
     return FALSE;
   if (integer &&
@@ -162,8 +163,8 @@ scan_levels (CuvDetector *self, guint first, guint end, GError **error)
 
   /* With a row of tiles to spare, the first hits are all there however the
    * back end cuts its tiles. */
-  if (!self->scanner->scan (self->scanner, scan, scan->levels[first].first_tile,
-          cuv_level_end_tile (&scan->levels[end - 1], &scan->program),
+  if (!self->ops->scan (self->state, scan, scan->levels[first].first_tile,
+          cuv_level_end_tile (&scan->levels[end - 1], &scan->prepared),
           self->hits, before + self->room + CUV_TILE_ROW_WINDOWS + 1, error))
     return FALSE;
 
@@ -314,7 +315,7 @@ scan_areas (CuvDetector *self, GError **error)
   return TRUE;
 }
 
-/* Plans as many areas from *@next on as the scanner takes at once. */
+/* Plans as many areas from *@next on as the back end takes at once. */
 static gboolean
 plan_areas (
     CuvDetector *self, const CuvSearch *search, guint *next, GError **error)
@@ -324,9 +325,9 @@ plan_areas (
   g_array_set_size (self->areas, 0);
   g_array_set_size (self->levels, 0);
   for (; *next < search->n_parents &&
-       self->levels->len + CUV_MAX_LEVELS <= CUV_SCANNER_MAX_LEVELS;
+       self->levels->len + CUV_MAX_LEVELS <= CUV_SCAN_MAX_LEVELS;
        ++*next) {
-    if (!cuv_pyramid_append (self->levels, &self->scan.program, self->settings,
+    if (!cuv_pyramid_append (self->levels, &self->scan.prepared, self->settings,
             clip (search->parents[*next], frame->width, frame->height), error))
       return FALSE;
 

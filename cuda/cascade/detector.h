@@ -1,7 +1,7 @@
 /* Finds objects in frames with one cascade, on either back end. */
 #pragma once
 
-#include "cascade/cascade.h"
+#include "cascade/model/cascade.h"
 #include "device/backend.h"
 #include "frame/frame.h"
 #include "mask/mask.h"

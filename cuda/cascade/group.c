@@ -3,7 +3,7 @@
  * and only rows that can hold similar hits are compared. */
 #include "cascade/group.h"
 
-#include "cascade/tile.h"
+#include "cascade/scan/tile.h"
 
 #define EPSILON 0.2
 /* Clusters are looked up by bands of this many pixel rows. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cascade/detector.h"
-#include "cascade/scan.h"
+#include "cascade/scan/scan.h"
 
 void cuv_hits_sort (CuvHit *hits, guint n_hits);
 

@@ -8,7 +8,7 @@
 
 typedef struct
 {
-  const CuvProgram *program;
+  const CuvPreparedCascade *prepared;
   const CuvDetectorSettings *settings;
   CuvRect area;
   gfloat scales[CUV_MAX_LEVELS];
@@ -25,8 +25,8 @@ static gboolean
 size_is_wanted (const Pyramid *pyramid, gfloat scale)
 {
   const CuvDetectorSettings *settings = pyramid->settings;
-  gint width = scaled (pyramid->program->width, scale);
-  gint height = scaled (pyramid->program->height, scale);
+  gint width = scaled (pyramid->prepared->width, scale);
+  gint height = scaled (pyramid->prepared->height, scale);
 
   return width >= settings->min_width && height >= settings->min_height &&
       width <=
@@ -50,8 +50,8 @@ offer_scale (Pyramid *pyramid, gfloat scale)
 static gdouble
 distance_from_min_size (const Pyramid *pyramid, gfloat scale)
 {
-  gdouble x = scaled (pyramid->program->width, scale);
-  gdouble y = scaled (pyramid->program->height, scale);
+  gdouble x = scaled (pyramid->prepared->width, scale);
+  gdouble y = scaled (pyramid->prepared->height, scale);
 
   x -= pyramid->settings->min_width;
   y -= pyramid->settings->min_height;
@@ -65,8 +65,8 @@ choose_fair_scales (Pyramid *pyramid)
   gfloat nearest = 0;
 
   for (gint n = 0;
-       rint (pyramid->program->width * factor) <= pyramid->area.width &&
-       rint (pyramid->program->height * factor) <= pyramid->area.height;
+       rint (pyramid->prepared->width * factor) <= pyramid->area.width &&
+       rint (pyramid->prepared->height * factor) <= pyramid->area.height;
        n++) {
     gdouble distance = distance_from_min_size (pyramid, (gfloat) factor);
 
@@ -86,8 +86,9 @@ choose_fair_scales (Pyramid *pyramid)
 static gboolean
 choose_integer_scales (Pyramid *pyramid)
 {
-  gint largest = MIN ((pyramid->area.width + 1) / (pyramid->program->width + 1),
-      (pyramid->area.height + 1) / (pyramid->program->height + 1));
+  gint largest =
+      MIN ((pyramid->area.width + 1) / (pyramid->prepared->width + 1),
+          (pyramid->area.height + 1) / (pyramid->prepared->height + 1));
   gfloat factor = 1, last = 0;
 
   for (gint n = 0; floorf (factor) <= (gfloat) largest; n++) {
@@ -117,7 +118,7 @@ rows_in_stripes (const Pyramid *pyramid, gint rows, gint step)
   gint first_width = shrink (pyramid, pyramid->area.width, pyramid->scales[0]);
   gint stripes = MAX (1,
       CUV_DIV_UP (
-          first_width - pyramid->program->width + 1, OPENCV_STRIPE_WIDTH));
+          first_width - pyramid->prepared->width + 1, OPENCV_STRIPE_WIDTH));
 
   return MIN (
       rows, stripes * step * MAX (1, CUV_DIV_UP (rows / step, stripes)));
@@ -126,11 +127,11 @@ rows_in_stripes (const Pyramid *pyramid, gint rows, gint step)
 static void
 append_level (const Pyramid *pyramid, gfloat scale, GArray *levels)
 {
-  const CuvProgram *program = pyramid->program;
+  const CuvPreparedCascade *prepared = pyramid->prepared;
   gint width = shrink (pyramid, pyramid->area.width, scale);
   gint height = shrink (pyramid, pyramid->area.height, scale);
-  gint columns = width - program->width + 1;
-  gint rows = height - program->height + 1;
+  gint columns = width - prepared->width + 1;
+  gint rows = height - prepared->height + 1;
   gint step = MAX (1, pyramid->settings->pixel_step);
 
   if (columns <= 0 || rows <= 0)
@@ -145,34 +146,36 @@ append_level (const Pyramid *pyramid, gfloat scale, GArray *levels)
     .y_ratio = 1 / ((gdouble) height / pyramid->area.height),
     .area = pyramid->area,
     .scale = scale,
-    .object_width = scaled (program->width, scale),
-    .object_height = scaled (program->height, scale),
+    .object_width = scaled (prepared->width, scale),
+    .object_height = scaled (prepared->height, scale),
     .step = step,
     .columns = CUV_DIV_UP (columns, step),
     .rows = CUV_DIV_UP (rows, step) };
 
   level.tiles_across =
-      CUV_DIV_UP (level.columns, program->layouts[step - 1].columns);
+      CUV_DIV_UP (level.columns, prepared->layouts[step - 1].columns);
   if (levels->len > 0)
     level.first_tile = cuv_level_end_tile (
-        &g_array_index (levels, CuvLevel, levels->len - 1), program);
+        &g_array_index (levels, CuvLevel, levels->len - 1), prepared);
   g_array_append_val (levels, level);
 }
 
 gint
-cuv_level_end_tile (const CuvLevel *level, const CuvProgram *program)
+cuv_level_end_tile (const CuvLevel *level, const CuvPreparedCascade *prepared)
 {
-  gint tile_rows = program->layouts[level->step - 1].rows;
+  gint tile_rows = prepared->layouts[level->step - 1].rows;
 
   return level->first_tile +
       level->tiles_across * CUV_DIV_UP (level->rows, tile_rows);
 }
 
 gboolean
-cuv_pyramid_append (GArray *levels, const CuvProgram *program,
+cuv_pyramid_append (GArray *levels, const CuvPreparedCascade *prepared,
     const CuvDetectorSettings *settings, CuvRect area, GError **error)
 {
-  Pyramid pyramid = { .program = program, .settings = settings, .area = area };
+  Pyramid pyramid = {
+    .prepared = prepared, .settings = settings, .area = area
+  };
 
   if (!(settings->scaling == CUV_SCALING_INTEGER
               ? choose_integer_scales (&pyramid)

@@ -31,13 +31,13 @@ typedef enum
 } Change;
 
 static gdouble
-marked_share (const CuvSurvey *survey)
+marked_share (const CuvThumbnail *thumbnail)
 {
   guint n_marked = 0;
 
-  for (int i = 0; i < CUV_SURVEY_CELLS; i++)
-    n_marked += survey->cells[i] >> 24;
-  return n_marked / (gdouble) (CUV_SURVEY_CELLS * CUV_SURVEY_POINTS);
+  for (int i = 0; i < CUV_THUMBNAIL_CELLS; i++)
+    n_marked += thumbnail->cells[i] >> 24;
+  return n_marked / (gdouble) (CUV_THUMBNAIL_CELLS * CUV_THUMBNAIL_POINTS);
 }
 
 /* Red's or blue's lead over green. */
@@ -48,25 +48,25 @@ tint_of (guint32 cell, int channel)
 }
 
 static gdouble
-colored_share (const CuvSurvey *survey)
+colored_share (const CuvThumbnail *thumbnail)
 {
   gint blue = 0, red = 0, tolerance;
   guint n_colored = 0;
 
-  for (int i = 0; i < CUV_SURVEY_CELLS; i++) {
-    blue += tint_of (survey->cells[i], 0);
-    red += tint_of (survey->cells[i], 2);
+  for (int i = 0; i < CUV_THUMBNAIL_CELLS; i++) {
+    blue += tint_of (thumbnail->cells[i], 0);
+    red += tint_of (thumbnail->cells[i], 2);
   }
-  blue /= CUV_SURVEY_CELLS;
-  red /= CUV_SURVEY_CELLS;
+  blue /= CUV_THUMBNAIL_CELLS;
+  red /= CUV_THUMBNAIL_CELLS;
   if (MAX (ABS (blue), ABS (red)) > STRONGEST_TINT)
     blue = red = 0;
   tolerance = TINT_TOLERANCE + MAX (ABS (blue), ABS (red)) / 4;
 
-  for (int i = 0; i < CUV_SURVEY_CELLS; i++)
-    n_colored += (ABS (tint_of (survey->cells[i], 0) - blue) > tolerance) |
-        (ABS (tint_of (survey->cells[i], 2) - red) > tolerance);
-  return n_colored / (gdouble) CUV_SURVEY_CELLS;
+  for (int i = 0; i < CUV_THUMBNAIL_CELLS; i++)
+    n_colored += (ABS (tint_of (thumbnail->cells[i], 0) - blue) > tolerance) |
+        (ABS (tint_of (thumbnail->cells[i], 2) - red) > tolerance);
+  return n_colored / (gdouble) CUV_THUMBNAIL_CELLS;
 }
 
 static gboolean
@@ -98,7 +98,7 @@ relit_share (const CuvSceneView *before, const CuvSceneView *now, Change kind)
   guint16 n_brighter = 0, n_darker = 0;
   guint16 n_unclipped_brighter = 0, n_unclipped_darker = 0, n_telling = 0;
 
-  for (int i = 0; i < CUV_SURVEY_LUMAS; i++) {
+  for (int i = 0; i < CUV_THUMBNAIL_LUMAS; i++) {
     guint8 was = before->lumas[i], is = now->lumas[i];
     guint8 low = MIN (was, is), high = MAX (was, is), change = high - low;
     guint8 eighth = low / 8, quarter = high / 4;
@@ -117,9 +117,9 @@ relit_share (const CuvSceneView *before, const CuvSceneView *now, Change kind)
     n_unclipped_darker += changed & unclipped & (is < was);
   }
   /* A figure on black changes all points that tell, but from clipped values. */
-  return MAX (MAX (n_brighter, n_darker) / (gdouble) CUV_SURVEY_LUMAS,
+  return MAX (MAX (n_brighter, n_darker) / (gdouble) CUV_THUMBNAIL_LUMAS,
       MAX (n_unclipped_brighter, n_unclipped_darker) /
-          MAX (n_telling, LEAST_UNCLIPPED_SHARE * CUV_SURVEY_LUMAS));
+          MAX (n_telling, LEAST_UNCLIPPED_SHARE * CUV_THUMBNAIL_LUMAS));
 }
 
 /* The largest change of light or colour since one of the earlier frames. */
@@ -129,7 +129,7 @@ changed_share (const CuvScene *scene, const CuvSceneView *now,
 {
   gdouble share = 0;
 
-  for (guint i = 0; i < MIN (scene->n_surveys, CUV_SCENE_MEMORY); i++) {
+  for (guint i = 0; i < MIN (scene->n_thumbnails, CUV_SCENE_MEMORY); i++) {
     const CuvSceneView *before = &scene->earlier[i];
     gdouble strong =
         relit_share (before, now, is_settling ? CHANGE_ANY : CHANGE_STRONG);
@@ -142,16 +142,16 @@ changed_share (const CuvScene *scene, const CuvSceneView *now,
 }
 
 CuvSceneState
-cuv_scene_judge (CuvScene *scene, const CuvSurvey *survey, gdouble threshold,
-    gboolean model_is_ready)
+cuv_scene_judge (CuvScene *scene, const CuvThumbnail *thumbnail,
+    gdouble threshold, gboolean model_is_ready)
 {
   gboolean is_settling =
-      scene->has_changed && scene->n_surveys < CUV_SCENE_MEMORY;
-  gdouble marked = model_is_ready ? marked_share (survey) : 0;
-  CuvSceneView view = { .colored_share = colored_share (survey) };
+      scene->has_changed && scene->n_thumbnails < CUV_SCENE_MEMORY;
+  gdouble marked = model_is_ready ? marked_share (thumbnail) : 0;
+  CuvSceneView view = { .colored_share = colored_share (thumbnail) };
   CuvSceneState state = CUV_SCENE_STEADY;
 
-  memcpy (view.lumas, survey->lumas, sizeof view.lumas);
+  memcpy (view.lumas, thumbnail->lumas, sizeof view.lumas);
   /* A young model marks most of a noisy picture. Starting it again for that
    * would keep it young for ever. */
   scene->model_has_fitted |=
@@ -165,9 +165,9 @@ cuv_scene_judge (CuvScene *scene, const CuvSurvey *survey, gdouble threshold,
         is_gray (&view) && (scene->is_infrared || !scene->has_been_gray);
     scene->has_changed = TRUE;
     scene->model_has_fitted = scene->has_been_gray = FALSE;
-    scene->n_surveys = 0;
+    scene->n_thumbnails = 0;
   }
   scene->has_been_gray |= is_gray (&view);
-  scene->earlier[scene->n_surveys++ % CUV_SCENE_MEMORY] = view;
+  scene->earlier[scene->n_thumbnails++ % CUV_SCENE_MEMORY] = view;
   return state;
 }

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "events/survey.h"
+#include "events/thumbnail.h"
 
 /* A change may be spread over this many frames. */
 #define CUV_SCENE_MEMORY 4
@@ -17,7 +17,7 @@ typedef enum
 
 typedef struct
 {
-  guint8 lumas[CUV_SURVEY_LUMAS];
+  guint8 lumas[CUV_THUMBNAIL_LUMAS];
   gdouble colored_share;
 } CuvSceneView;
 
@@ -25,7 +25,7 @@ typedef struct
 typedef struct
 {
   CuvSceneView earlier[CUV_SCENE_MEMORY];
-  guint64 n_surveys; /* counting the frame of the change */
+  guint64 n_thumbnails; /* counting the frame of the change */
   gboolean has_changed;
   gboolean model_has_fitted;
   gboolean has_been_gray;
@@ -33,5 +33,5 @@ typedef struct
 } CuvScene;
 
 /* @threshold is the share of the picture that must change. */
-CuvSceneState cuv_scene_judge (CuvScene *scene, const CuvSurvey *survey,
+CuvSceneState cuv_scene_judge (CuvScene *scene, const CuvThumbnail *thumbnail,
     gdouble threshold, gboolean model_is_ready);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "device/vector.h"
-#include "mask/cleaner-backend.h"
+#include "mask/cleaner-ops.h"
 #include "mask/labeller-cpu.h"
 
 #define MARGIN_ROWS (CUV_MAX_MORPHOLOGY_RADIUS / 2 + 1)
@@ -179,4 +179,4 @@ run (gpointer state, const CuvCleaning *cleaning, GError **error)
   return TRUE;
 }
 
-const CuvCleanerBackend cuv_cleaner_cpu = { create, free_cleaner, run };
+const CuvCleanerOps cuv_cleaner_cpu_ops = { create, free_cleaner, run };

@@ -1,4 +1,4 @@
-#include "mask/cleaner-backend.h"
+#include "mask/cleaner-ops.h"
 #include "mask/cleaner-kernels.h"
 
 static const CuvKernel label_kernel = { "cleaner", "cuv_cleaner_label" };
@@ -128,4 +128,4 @@ run (gpointer state, const CuvCleaning *cleaning, GError **error)
   return TRUE;
 }
 
-const CuvCleanerBackend cuv_cleaner_cuda = { create, free_cleaner, run };
+const CuvCleanerOps cuv_cleaner_cuda_ops = { create, free_cleaner, run };

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "frame/rect.h"
-#include "mask/cleaner-backend.h"
+#include "mask/cleaner-ops.h"
 #include "mask/zone-map.h"
 
 struct CuvCleaner
 {
   CuvBackend *backend;
-  const CuvCleanerBackend *functions;
+  const CuvCleanerOps *functions;
   gpointer state;
   guint32 *planes;
   CuvZoneMap zone_map;
@@ -49,8 +49,8 @@ cuv_cleaner_new (CuvBackend *backend, gint width, gint height, GError **error)
   g_autoptr (CuvCleaner) cleaner = g_new0 (CuvCleaner, 1);
 
   cleaner->backend = backend;
-  cleaner->functions =
-      cuv_backend_is_cuda (backend) ? &cuv_cleaner_cuda : &cuv_cleaner_cpu;
+  cleaner->functions = cuv_backend_is_cuda (backend) ? &cuv_cleaner_cuda_ops
+                                                     : &cuv_cleaner_cpu_ops;
   if (!allocate (cleaner, width, height, error))
     return NULL;
   return g_steal_pointer (&cleaner);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cascade/cascade.h"
+#include "cascade/model/cascade.h"
 
 #define EXIT_USAGE 2
 

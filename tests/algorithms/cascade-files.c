@@ -1,7 +1,7 @@
 /* Reading and writing cascade files. */
 #include <glib/gstdio.h>
 
-#include "cascade/cascade.h"
+#include "cascade/model/cascade.h"
 #include "support/cascade-samples.h"
 #include "support/suite.h"
 

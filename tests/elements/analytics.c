@@ -1,7 +1,7 @@
 /* The results as GstAnalytics metadata. */
 #include "config.h"
 
-#include "gstcudavisionanalytics.h"
+#include "meta/analytics.h"
 #include "support/clip.h"
 #include "support/harness.h"
 

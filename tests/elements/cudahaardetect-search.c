@@ -1,5 +1,5 @@
 /* Where cudahaardetect looks. */
-#include "gstcudavisionmeta.h"
+#include "meta/meta.h"
 #include "support/spots.h"
 
 #define LEFT TEST_LEFT_SPOT

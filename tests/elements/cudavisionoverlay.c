@@ -1,4 +1,4 @@
-#include "gstcudavisionmeta.h"
+#include "meta/meta.h"
 #include "support/clip.h"
 #include "support/findings.h"
 #include "support/harness.h"

@@ -1,5 +1,5 @@
 /* A libFuzzer target for the cascade readers and the .nvbin writer. */
-#include "cascade/cascade.h"
+#include "cascade/model/cascade.h"
 
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cascade/cascade.h"
+#include "cascade/model/cascade.h"
 
 #define XML(content) \
   "<?xml version=\"1.0\"?>\n<opencv_storage>\n<cascade>\n" content \

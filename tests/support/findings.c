@@ -2,7 +2,7 @@
 
 #include <gst/video/video.h>
 
-#include "gstcudavisionmeta.h"
+#include "meta/meta.h"
 #include "mask/mask.h"
 
 void

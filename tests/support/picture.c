@@ -3,7 +3,7 @@
 #include <gst/check/gstcheck.h>
 
 #include "frame/pixel.h"
-#include "gstcudavisioncaps.h"
+#include "base/caps.h"
 
 const GstVideoFormat test_formats[] = { GST_VIDEO_FORMAT_NV12,
   GST_VIDEO_FORMAT_I420, GST_VIDEO_FORMAT_YV12, GST_VIDEO_FORMAT_Y42B,

@@ -1,6 +1,6 @@
 #include "support/stream.h"
 
-#include "gstcudavisioncaps.h"
+#include "base/caps.h"
 #include "support/picture.h"
 
 TestStream *

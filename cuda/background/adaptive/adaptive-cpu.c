@@ -2,7 +2,7 @@
  * short runs of pixels, which is what lets the compiler use vector code. */
 #include <string.h>
 
-#include "background/adaptive/adaptive-private.h"
+#include "background/adaptive/adaptive-ops.h"
 #include "background/adaptive/learn.h"
 #include "device/vector.h"
 
@@ -415,4 +415,4 @@ render (CuvBackend *backend, const CuvAdaptiveJob *job)
   for_each_row (backend, job, render_row);
 }
 
-const CuvAdaptivePasses cuv_adaptive_cpu_passes = { classify, learn, render };
+const CuvAdaptiveOps cuv_adaptive_cpu_ops = { classify, learn, render };

@@ -1,5 +1,5 @@
 #include "background/adaptive/adaptive-kernels.h"
-#include "background/adaptive/adaptive-private.h"
+#include "background/adaptive/adaptive-ops.h"
 #include "background/adaptive/view.h"
 
 static const CuvKernel convert_kernel = { "adaptive", "adaptive_convert" };
@@ -71,4 +71,4 @@ render (CuvBackend *backend, const CuvAdaptiveJob *job)
   launch_over_frame (backend, &render_kernel, job, 1, 1);
 }
 
-const CuvAdaptivePasses cuv_adaptive_cuda_passes = { classify, learn, render };
+const CuvAdaptiveOps cuv_adaptive_cuda_ops = { classify, learn, render };

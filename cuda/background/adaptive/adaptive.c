@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "background/adaptive/adaptive-private.h"
+#include "background/adaptive/adaptive-ops.h"
 #include "background/adaptive/learn.h"
 
 /* Distances that follow the size of the picture grow by one step for this many
@@ -15,7 +15,7 @@
 typedef struct
 {
   CuvBackend *backend;
-  const CuvAdaptivePasses *passes;
+  const CuvAdaptiveOps *ops;
   CuvAdaptiveJob job;
   guint8 *memory;
   gsize size;
@@ -125,8 +125,8 @@ adaptive_create (CuvBackend *backend, const CuvModelSettings *settings,
   Model *model = g_new0 (Model, 1);
 
   model->backend = backend;
-  model->passes = cuv_backend_is_cuda (backend) ? &cuv_adaptive_cuda_passes
-                                                : &cuv_adaptive_cpu_passes;
+  model->ops = cuv_backend_is_cuda (backend) ? &cuv_adaptive_cuda_ops
+                                             : &cuv_adaptive_cpu_ops;
   model->job.frame = *frame;
   choose_distances (&model->job);
   lay_out (model);
@@ -190,7 +190,7 @@ adaptive_classify (gpointer data, const CuvModelSettings *settings,
   job->darkest_shadow = settings->detect_shadows
       ? (gint) ceil (settings->shadow_threshold * 128)
       : 128;
-  model->passes->classify (model->backend, job);
+  model->ops->classify (model->backend, job);
 }
 
 static void
@@ -204,7 +204,7 @@ adaptive_learn (gpointer data, const CuvModelSettings *settings,
   job->rates = choose_rates (settings, model->n_learned);
   job->random_key = cuv_adaptive_hash (
       cuv_adaptive_hash (settings->seed) + (guint32) model->n_learned);
-  model->passes->learn (model->backend, job);
+  model->ops->learn (model->backend, job);
   if (job->first_frame || !job->rates.frozen)
     model->n_learned++;
 }
@@ -216,7 +216,7 @@ adaptive_render (
   Model *model = data;
 
   model->job.image = pixels;
-  model->passes->render (model->backend, &model->job);
+  model->ops->render (model->backend, &model->job);
 }
 
 static gboolean

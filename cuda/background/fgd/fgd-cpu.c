@@ -1,6 +1,6 @@
 /* FGD on the CPU: each pixel's entries lie together, and are updated in place
  * in every frame. */
-#include "background/fgd/fgd-engine.h"
+#include "background/fgd/fgd-ops.h"
 #include "device/vector.h"
 
 #include <string.h>
@@ -312,7 +312,7 @@ cpu_learn (
   state->current = spare;
 }
 
-const CuvFgdEngine cuv_fgd_cpu_engine = {
+const CuvFgdOps cuv_fgd_cpu_ops = {
   .state_size = sizeof (State),
   .lay_out = cpu_lay_out,
   .start = cpu_start,

@@ -1,5 +1,5 @@
 /* FGD on the GPU: four launches a frame. fgd-kernels.h gives the idea. */
-#include "background/fgd/fgd-engine.h"
+#include "background/fgd/fgd-ops.h"
 #include "background/fgd/fgd-kernels.h"
 
 #include <string.h>
@@ -160,7 +160,7 @@ cuda_learn (
   arguments->turn = (arguments->turn + 1) % CUV_FGD_PERIOD;
 }
 
-const CuvFgdEngine cuv_fgd_cuda_engine = {
+const CuvFgdOps cuv_fgd_cuda_ops = {
   .state_size = sizeof (State),
   .lay_out = cuda_lay_out,
   .start = cuda_start,

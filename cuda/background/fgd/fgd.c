@@ -1,13 +1,13 @@
 #include "background/fgd/fgd.h"
 
-#include "background/fgd/fgd-engine.h"
+#include "background/fgd/fgd-ops.h"
 
 /* From then on even untrained tables, which only see motion, are of use. */
 #define WARM_UP_FRAMES 4
 
 typedef struct
 {
-  const CuvFgdEngine *engine;
+  const CuvFgdOps *ops;
   CuvFgdState *state;
   guint64 n_frames; /* classified since the reset */
 } Model;
@@ -74,24 +74,23 @@ static gpointer
 fgd_create (CuvBackend *backend, const CuvModelSettings *settings,
     const CuvFrame *frame, GError **error)
 {
-  const CuvFgdEngine *engine = cuv_backend_is_cuda (backend)
-      ? &cuv_fgd_cuda_engine
-      : &cuv_fgd_cpu_engine;
-  g_autofree CuvFgdState *state = g_malloc0 (engine->state_size);
+  const CuvFgdOps *ops =
+      cuv_backend_is_cuda (backend) ? &cuv_fgd_cuda_ops : &cuv_fgd_cpu_ops;
+  g_autofree CuvFgdState *state = g_malloc0 (ops->state_size);
 
   state->backend = backend;
   state->shape = (CuvFgdShape){ frame->width, frame->height,
     { settings->fgd.color.entries, settings->fgd.pair.entries } };
   state->pitch = CUV_ROUND_UP (frame->width, 32);
-  state->memory = cuv_backend_alloc (
-      backend, engine->lay_out (state), "the FGD model", error);
+  state->memory =
+      cuv_backend_alloc (backend, ops->lay_out (state), "the FGD model", error);
   if (!state->memory)
     return NULL;
-  engine->lay_out (state);
+  ops->lay_out (state);
 
   Model *model = g_new0 (Model, 1);
 
-  model->engine = engine;
+  model->ops = ops;
   model->state = g_steal_pointer (&state);
   return model;
 }
@@ -125,12 +124,12 @@ fgd_classify (gpointer data, const CuvModelSettings *settings,
   CuvFgdRules rules = make_rules (settings);
 
   if (model->n_frames++ == 0) {
-    model->engine->start (model->state, frame);
+    model->ops->start (model->state, frame);
     cuv_backend_clear (model->state->backend, bits->words,
         sizeof (guint32) * bits->stride * bits->height);
     return;
   }
-  model->engine->classify (model->state, &rules, frame, bits);
+  model->ops->classify (model->state, &rules, frame, bits);
 }
 
 static void
@@ -141,7 +140,7 @@ fgd_learn (gpointer data, const CuvModelSettings *settings,
   CuvFgdRules rules = make_rules (settings);
 
   if (model->n_frames > 1)
-    model->engine->learn (model->state, &rules, foreground);
+    model->ops->learn (model->state, &rules, foreground);
 }
 
 static void

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "background/knn/knn-passes.h"
+#include "background/knn/knn-ops.h"
 #include "device/vector.h"
 
 #define ROWS_AT_A_TIME 8
@@ -115,4 +115,4 @@ render (CuvBackend *backend, KnnRenderArgs *args)
       backend, args->planes.height, ROWS_AT_A_TIME, render_rows, args);
 }
 
-const KnnPasses cuv_knn_cpu_passes = { classify, draw_phases, render };
+const KnnOps cuv_knn_cpu_ops = { classify, draw_phases, render };

@@ -1,4 +1,4 @@
-#include "background/knn/knn-passes.h"
+#include "background/knn/knn-ops.h"
 
 static void
 classify (CuvBackend *backend, KnnArgs *args)
@@ -30,4 +30,4 @@ render (CuvBackend *backend, KnnRenderArgs *args)
       cuv_grid_for_items (args->planes.width, args->planes.height), args);
 }
 
-const KnnPasses cuv_knn_cuda_passes = { classify, draw_phases, render };
+const KnnOps cuv_knn_cuda_ops = { classify, draw_phases, render };

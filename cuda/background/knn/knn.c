@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "background/knn/knn-passes.h"
+#include "background/knn/knn-ops.h"
 
 #define UNSEEDED_GENERATOR 0xffffffffU
 #define BYTES_FOR_PHASE_AND_POSITION 2
@@ -10,7 +10,7 @@
 typedef struct
 {
   CuvBackend *backend;
-  const KnnPasses *passes;
+  const KnnOps *ops;
   KnnPlanes planes;
   gsize size;
   gboolean is_gray;
@@ -92,8 +92,8 @@ knn_create (CuvBackend *backend, const CuvModelSettings *settings,
   Knn *self = g_new0 (Knn, 1);
 
   self->backend = backend;
-  self->passes = cuv_backend_is_cuda (backend) ? &cuv_knn_cuda_passes
-                                               : &cuv_knn_cpu_passes;
+  self->ops =
+      cuv_backend_is_cuda (backend) ? &cuv_knn_cuda_ops : &cuv_knn_cpu_ops;
   self->generator = UNSEEDED_GENERATOR;
   if (knn_reshape (self, settings, frame, error))
     return self;
@@ -147,7 +147,7 @@ start_cycle (Knn *self, int ring, gint period)
   };
 
   knn_generator_find_powers (args.powers);
-  self->passes->draw_phases (self->backend, &args);
+  self->ops->draw_phases (self->backend, &args);
   self->generator = knn_generator_jump (self->generator,
       knn_count_steps_before (&args, planes->width * planes->height),
       args.powers);
@@ -203,7 +203,7 @@ knn_classify_frame (gpointer model, const CuvModelSettings *settings,
   for (int ring = 0; ring < KNN_RINGS; ring++)
     args.clocks[ring] =
         is_frozen || self->clocks[ring] > G_MAXUINT8 ? -1 : self->clocks[ring];
-  self->passes->classify (self->backend, &args);
+  self->ops->classify (self->backend, &args);
   if (!is_frozen)
     advance_clocks (self, settings);
 }
@@ -214,7 +214,7 @@ knn_render (gpointer model, const CuvModelSettings *settings, guint32 *pixels)
   Knn *self = model;
   KnnRenderArgs args = { self->planes, self->is_gray, pixels };
 
-  self->passes->render (self->backend, &args);
+  self->ops->render (self->backend, &args);
 }
 
 static gboolean

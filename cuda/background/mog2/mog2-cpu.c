@@ -1,4 +1,4 @@
-#include "background/mog2/mog2-engine.h"
+#include "background/mog2/mog2-ops.h"
 
 #define ROWS_AT_ONCE 8
 
@@ -68,4 +68,4 @@ cpu_render (CuvBackend *backend, CuvMog2RenderArguments *arguments)
       backend, arguments->height, ROWS_AT_ONCE, render_rows, arguments);
 }
 
-const CuvMog2Engine cuv_mog2_cpu_engine = { cpu_classify, cpu_render };
+const CuvMog2Ops cuv_mog2_cpu_ops = { cpu_classify, cpu_render };

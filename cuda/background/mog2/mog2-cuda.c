@@ -1,4 +1,4 @@
-#include "background/mog2/mog2-engine.h"
+#include "background/mog2/mog2-ops.h"
 
 /* By whether the frame is grey, and whether there are many modes. */
 static const CuvKernel classify_kernels[2][2] = {
@@ -34,4 +34,4 @@ cuda_render (CuvBackend *backend, CuvMog2RenderArguments *arguments)
       cover_pixels (arguments->width, arguments->height), arguments);
 }
 
-const CuvMog2Engine cuv_mog2_cuda_engine = { cuda_classify, cuda_render };
+const CuvMog2Ops cuv_mog2_cuda_ops = { cuda_classify, cuda_render };

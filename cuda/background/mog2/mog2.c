@@ -1,6 +1,6 @@
 #include "background/mog2/mog2.h"
 
-#include "background/mog2/mog2-engine.h"
+#include "background/mog2/mog2-ops.h"
 
 G_STATIC_ASSERT (CUV_MOG2_MAX_MODES == CUV_MOG2_MAX_MIXTURES);
 
@@ -10,7 +10,7 @@ G_STATIC_ASSERT (CUV_MOG2_MAX_MODES == CUV_MOG2_MAX_MIXTURES);
 typedef struct
 {
   CuvBackend *backend;
-  const CuvMog2Engine *engine;
+  const CuvMog2Ops *ops;
   CuvMog2Planes planes;
   gint width, height, n_channels;
   guint64 n_frames;
@@ -48,8 +48,8 @@ mog2_create (CuvBackend *backend, const CuvModelSettings *settings,
 
   *model = (Model){
     .backend = backend,
-    .engine = cuv_backend_is_cuda (backend) ? &cuv_mog2_cuda_engine
-                                            : &cuv_mog2_cpu_engine,
+    .ops = cuv_backend_is_cuda (backend) ? &cuv_mog2_cuda_ops
+                                            : &cuv_mog2_cpu_ops,
     .planes = {
       .gaussians = memory,
       .weights = (gfloat *) (memory + gaussians_size),
@@ -132,7 +132,7 @@ mog2_classify (gpointer data, const CuvModelSettings *settings,
     .upwards = model->n_frames % 2,
   };
 
-  model->engine->classify (model->backend, &arguments);
+  model->ops->classify (model->backend, &arguments);
 }
 
 static void
@@ -142,7 +142,7 @@ mog2_render (gpointer data, const CuvModelSettings *settings, guint32 *pixels)
   CuvMog2RenderArguments arguments = { model->planes, pixels, model->width,
     model->height, model->n_channels, settings->mog2.background_ratio };
 
-  model->engine->render (model->backend, &arguments);
+  model->ops->render (model->backend, &arguments);
 }
 
 static gboolean

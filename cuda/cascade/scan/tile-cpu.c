@@ -1,0 +1,211 @@
+#include "cascade/scan/tile-cpu.h"
+
+#include "cascade/scan/tile.h"
+#include "device/vector.h"
+
+struct CuvTileBuilder
+{
+  guint32 *integral, *squares;
+  /* One row each. Sums and squares run from the tile's left edge. */
+  guint32 *taps, *pixels, *row_sums, *row_squares, *upright;
+  /* Running sums along the tile's diagonals. */
+  guint32 *rising, *falling;
+  gsize n_diagonals;
+  guint16 blended[CUV_MAX_FRAME_SIDE];
+};
+
+CuvTileBuilder *
+cuv_tile_builder_new (const CuvPreparedCascade *prepared)
+{
+  CuvTileBuilder *self = g_new0 (CuvTileBuilder, 1);
+  gsize stride = 0, height = 0, columns = 0;
+
+  for (gint i = 0; i < 2; i++) {
+    const CuvTileLayout *layout = &prepared->layouts[i];
+
+    stride = cuv_max (stride, layout->stride);
+    columns = cuv_max (columns, layout->columns);
+    height =
+        cuv_max (height, cuv_layout_height (prepared, layout, layout->rows));
+  }
+  self->integral = g_new0 (guint32, stride * height);
+  self->squares = g_new0 (guint32, (columns + 1) * height);
+  self->taps = g_new0 (guint32, 5 * stride);
+  self->pixels = self->taps + stride;
+  self->row_sums = self->pixels + stride;
+  self->row_squares = self->row_sums + stride;
+  self->upright = self->row_squares + stride;
+  self->n_diagonals = stride + height;
+  self->rising = g_new0 (guint32, 2 * self->n_diagonals);
+  self->falling = self->rising + self->n_diagonals;
+  return self;
+}
+
+void
+cuv_tile_builder_free (CuvTileBuilder *self)
+{
+  g_free (self->integral);
+  g_free (self->squares);
+  g_free (self->taps);
+  g_free (self->rising);
+  g_free (self);
+}
+
+/* The integers are exact, so blending down first gives OpenCV's pixels too. */
+CUV_INLINE void
+resize_row (
+    CuvTileBuilder *self, const CuvScan *scan, const CuvTile *tile, gint y)
+{
+  const CuvLevel *level = tile->level;
+  const CuvPlane *gray = &scan->gray;
+  guint32 down = cuv_tap_new (tile->y + y, level->y_ratio, level->area.height);
+  const guint8 *restrict upper = gray->data + level->area.x +
+      (gssize) (level->area.y + cuv_tap_index (down)) * gray->stride;
+  const guint8 *restrict lower = upper + gray->stride;
+  const guint32 *restrict taps = self->taps;
+  guint16 *restrict blended = self->blended;
+  guint32 *restrict pixels = self->pixels;
+  gint width = tile->width, end = cuv_tap_index (taps[width - 1]) + 2;
+
+  for (gint x = cuv_tap_index (taps[0]); x < end; x++)
+    blended[x] = cuv_tap_blend (down, upper[x], lower[x]);
+  for (gint x = 0; x < width; x++) {
+    const guint16 *pair = blended + cuv_tap_index (taps[x]);
+
+    pixels[x] = cuv_tap_round (cuv_tap_blend (taps[x], pair[0], pair[1]));
+  }
+}
+
+CUV_INLINE void
+sum_row (CuvTileBuilder *self, gint width)
+{
+  const guint32 *restrict pixels = self->pixels;
+  guint32 *restrict sums = self->row_sums;
+  guint32 *restrict squares = self->row_squares;
+  guint32 sum = 0, square = 0;
+
+  sums[0] = squares[0] = 0;
+  for (gint x = 0; x < width; x++) {
+    sums[x + 1] = sum += pixels[x];
+    squares[x + 1] = square += pixels[x] * pixels[x];
+  }
+}
+
+/* NCV's levels need no resizing: the frame's integral has their row sums, plus
+ * a constant for each row that cancels out. */
+CUV_INLINE void
+sample_row (
+    CuvTileBuilder *self, const CuvSums *luma, const CuvTile *tile, gint y)
+{
+  const guint32 *restrict above =
+      luma->sums + cuv_tile_sample (tile, luma, 0, y);
+  const guint32 *restrict below =
+      luma->sums + cuv_tile_sample (tile, luma, 0, y + 1);
+  guint32 *restrict sums = self->row_sums;
+  gint scale = (gint) tile->level->scale, width = tile->width;
+
+  for (gint x = 0; x <= width; x++)
+    sums[x] = below[x * scale] - above[x * scale];
+}
+
+/* Stores @values as row @y of the plane that starts at @plane. */
+CUV_INLINE void
+store_row (
+    const CuvTile *tile, guint32 *plane, gint y, const guint32 *restrict values)
+{
+  const CuvTileLayout *layout = tile->layout;
+  guint32 *restrict row = plane + y * layout->stride;
+  gint odd = layout->odd_offset, width = tile->width;
+
+  if (layout->step == 1) {
+    memcpy (row, values, (width + 1) * sizeof *row);
+    return;
+  }
+  for (gint x = 0; x < (width + 1) / 2; x++) {
+    row[x] = values[2 * x];
+    row[odd + x] = values[2 * x + 1];
+  }
+  row[width / 2] = values[width & ~1];
+}
+
+CUV_INLINE void
+add_upright (CuvTileBuilder *self, const CuvTile *tile, gint y)
+{
+  const guint32 *restrict sums = self->row_sums;
+  guint32 *restrict upright = self->upright;
+  gint width = tile->width;
+
+  for (gint x = 0; x <= width; x++)
+    upright[x] += sums[x];
+  store_row (tile, tile->integral, y + 1, upright);
+}
+
+CUV_INLINE void
+add_squares (const CuvTileBuilder *self, const CuvTile *tile, gint y,
+    gint window_width, gint step)
+{
+  gint stride = tile->layout->columns + 1, columns = tile->columns;
+  const guint32 *restrict left = self->row_squares + 1;
+  const guint32 *restrict right = self->row_squares + window_width - 1;
+  const guint32 *restrict above = tile->squares + y * stride;
+  guint32 *restrict row = tile->squares + (y + 1) * stride;
+
+  for (gint c = 0; c < columns; c++)
+    row[c] = above[c] + right[c * step] - left[c * step];
+}
+
+/* The tilted integral is the difference of two diagonal sums of the row sums.
+ * What a diagonal holds on entering the tile cancels out of every rectangle. */
+CUV_INLINE void
+add_tilted (CuvTileBuilder *self, const CuvTile *tile, gint y)
+{
+  const guint32 *restrict sums = self->row_sums;
+  guint32 *restrict rising = self->rising + y;
+  guint32 *restrict falling = self->falling + tile->height - y;
+  guint32 *restrict tilted = self->pixels;
+  gint width = tile->width;
+
+  for (gint x = 0; x <= width; x++)
+    rising[x] += sums[x];
+  for (gint x = 1; x <= width; x++)
+    falling[x] += sums[x - 1];
+  for (gint x = 0; x <= width; x++)
+    tilted[x] = rising[x] - falling[x];
+  store_row (tile, tile->integral + tile->layout->tilted_offset, y + 1, tilted);
+}
+
+CUV_VECTORIZED static void
+integrate (CuvTileBuilder *self, const CuvScan *scan, const CuvTile *tile)
+{
+  for (gint y = 0; y < tile->height; y++) {
+    if (scan->integer) {
+      sample_row (self, &scan->luma, tile, y);
+    } else {
+      resize_row (self, scan, tile, y);
+      sum_row (self, tile->width);
+      if (tile->layout->step == 1)
+        add_squares (self, tile, y, scan->prepared.width, 1);
+      else
+        add_squares (self, tile, y, scan->prepared.width, 2);
+    }
+    add_upright (self, tile, y);
+    if (tile->layout->tilted_offset)
+      add_tilted (self, tile, y);
+  }
+}
+
+void
+cuv_tile_build (CuvTileBuilder *self, const CuvScan *scan, CuvTile *tile)
+{
+  const CuvLevel *level = tile->level;
+
+  tile->integral = self->integral;
+  tile->squares = self->squares;
+  memset (self->integral, 0, tile->layout->stride * sizeof (guint32));
+  memset (self->upright, 0, (tile->width + 1) * sizeof (guint32));
+  memset (self->rising, 0, 2 * self->n_diagonals * sizeof (guint32));
+  for (gint x = 0; x < tile->width; x++)
+    self->taps[x] =
+        cuv_tap_new (tile->x + x, level->x_ratio, level->area.width);
+  integrate (self, scan, tile);
+}

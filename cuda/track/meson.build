@@ -1,0 +1,4 @@
+algorithm_sources += files(
+  'box-grid.c',
+  'tracker.c',
+)

@@ -1,0 +1,7 @@
+element_sources += files(
+  'backend-choice.c',
+  'caps.c',
+  'clock.c',
+  'filter.c',
+  'settings.c',
+)

@@ -1,0 +1,4 @@
+element_sources += files(
+  'gstcudabgfg.c',
+  'settings.c',
+)

@@ -1,0 +1,6 @@
+element_sources += files(
+  'gstcudahaardetect.c',
+  'haar-settings.c',
+  'message.c',
+  'tracks.c',
+)

@@ -1,0 +1,5 @@
+element_sources += files(
+  'analytics.c',
+  'meta.c',
+  'object.c',
+)

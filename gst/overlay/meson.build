@@ -1,0 +1,3 @@
+element_sources += files(
+  'gstcudavisionoverlay.c',
+)
