@@ -10,7 +10,8 @@ fs = import('fs')
 # Fused arithmetic would make the back ends differ from each other and OpenCV.
 add_project_arguments('-ffp-contract=off', '-fvisibility=hidden',
   '-D_GNU_SOURCE', '-DGST_USE_UNSTABLE_API', '-Wno-unused-parameter',
-  '-Wmissing-prototypes', '-Wshadow', '-Wvla', language: 'c')
+  '-Wmissing-prototypes', '-Wshadow', '-Wvla',
+  '-Werror=incompatible-pointer-types', language: 'c')
 
 gst_version = '>= 1.22'
 glib_dep = dependency('glib-2.0', version: '>= 2.68', include_type: 'system')

@@ -15,10 +15,8 @@ write_rows (gpointer data, guint first, guint end, guint worker)
 void
 cuv_output_write (CuvBackend *backend, CuvOutputArgs *args)
 {
-  static const CuvKernel kernel = { "output", "write_output" };
-
   if (cuv_backend_is_cuda (backend))
-    cuv_backend_launch (backend, &kernel,
+    write_output (backend,
         cuv_grid_for_items (args->frame.width, args->frame.height), args);
   else
     cuv_backend_parallel_for (

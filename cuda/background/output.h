@@ -1,6 +1,7 @@
 /* Replaces a picture with a view of its analysis. */
 #pragma once
 
+#include "device/kernel.h"
 #include "frame/pixel.h"
 #include "mask/mask.h"
 
@@ -64,6 +65,8 @@ cuv_output_pixel (const CuvOutputArgs *args, int32_t x, int32_t y)
       cuv_frame_write_pixel (frame, x, y, 0);
   }
 }
+
+CUV_KERNEL ("output", write_output, CuvOutputArgs);
 
 #ifndef __CUDACC__
 #include "device/backend.h"

@@ -21,7 +21,7 @@ typedef enum
 typedef struct
 {
   gdouble scale_factor; /* above 1 */
-  guint min_neighbors; /* 0 gives the raw hits */
+  gint min_neighbors; /* 0 gives the raw hits */
   gint min_width, min_height;
   gint max_width, max_height; /* 0 is no limit on that axis */
   CuvScaling scaling;

@@ -3,8 +3,6 @@
 
 #include "device/backend.h"
 
-#define CUV_MEMORY_ALIGNMENT 256
-
 typedef struct
 {
   void (*free) (CuvBackend *backend);

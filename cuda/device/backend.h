@@ -9,6 +9,8 @@
 #include "device/error.h"
 #include "device/portable.h"
 
+#define CUV_MEMORY_ALIGNMENT 256
+
 typedef struct CuvBackend CuvBackend;
 
 /* @n_threads of 0 is one for each core. */
@@ -24,7 +26,7 @@ guint cuv_backend_get_n_workers (const CuvBackend *backend);
 /* CPU only. The number of workers can thus change between frames. */
 void cuv_backend_set_n_threads (CuvBackend *backend, guint n_threads);
 
-/* Zeroed back-end memory, aligned to 256 bytes. The error says how much
+/* Zeroed and aligned back-end memory. The error says how much
  * @purpose ("the KNN model") needs, so allocate a model in one piece. */
 gpointer cuv_backend_alloc (
     CuvBackend *backend, gsize size, const gchar *purpose, GError **error);
@@ -58,8 +60,7 @@ void cuv_backend_copy_rows (CuvBackend *backend, gpointer to, gsize to_stride,
 /* Waits for all queued work. */
 gboolean cuv_backend_finish (CuvBackend *backend, GError **error);
 
-/* An `extern "C"` kernel whose only parameter is a struct. Instances must be
- * static: the loaded function is remembered by their address. */
+/* Made by CUV_KERNEL. The loaded function is remembered by this address. */
 typedef struct
 {
   const gchar *module; /* the .cu file's name, without folder or ending */
@@ -83,7 +84,7 @@ cuv_grid_for_items (guint columns, guint rows)
     .threads = { 32, 8 } };
 }
 
-/* CUDA only. */
+/* CUDA only. Launch through the functions that kernel.h declares. */
 void cuv_backend_launch (CuvBackend *backend, const CuvKernel *kernel,
     CuvGrid grid, gconstpointer arguments);
 guint cuv_backend_get_max_shared_bytes (const CuvBackend *backend);

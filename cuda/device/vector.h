@@ -12,14 +12,3 @@
 #else
 #define CUV_VECTORIZED
 #endif
-
-/* For intrinsics: call a CUV_AVX2 function only if cuv_cpu_has_avx2(). */
-#ifdef __x86_64__
-#define CUV_AVX2 __attribute__ ((target ("avx2")))
-
-static inline gboolean
-cuv_cpu_has_avx2 (void)
-{
-  return __builtin_cpu_supports ("avx2");
-}
-#endif

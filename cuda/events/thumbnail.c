@@ -3,12 +3,11 @@
 void
 cuv_thumbnail_take (CuvBackend *backend, const CuvThumbnailArgs *args)
 {
-  static const CuvKernel kernel = { "thumbnail", "take_thumbnail" };
   static const CuvGrid grid = { .blocks = { CUV_THUMBNAIL_ROWS },
     .threads = { CUV_THUMBNAIL_POINTS, CUV_THUMBNAIL_COLUMNS } };
 
   if (cuv_backend_is_cuda (backend)) {
-    cuv_backend_launch (backend, &kernel, grid, args);
+    take_thumbnail (backend, grid, args);
     return;
   }
   for (int32_t cell = 0; cell < CUV_THUMBNAIL_CELLS; cell++) {

@@ -2,6 +2,7 @@
  * grid. */
 #pragma once
 
+#include "device/kernel.h"
 #include "frame/shrink.h"
 #include "mask/mask.h"
 
@@ -64,6 +65,8 @@ cuv_thumbnail_pack_cell (CuvThumbnailSum sum)
   return cuv_pixel_sum_mean (sum.color, CUV_THUMBNAIL_POINT_SHIFT) |
       sum.n_marked << 24;
 }
+
+CUV_KERNEL ("thumbnail", take_thumbnail, CuvThumbnailArgs);
 
 #ifndef __CUDACC__
 void cuv_thumbnail_take (CuvBackend *backend, const CuvThumbnailArgs *args);

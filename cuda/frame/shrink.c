@@ -32,14 +32,12 @@ shrink_rows (gpointer args, guint first, guint end, guint worker)
 void
 cuv_frame_shrink (CuvBackend *backend, CuvShrinkArgs *args)
 {
-  static const CuvKernel kernel = { "shrink", "shrink_frame" };
   /* A thread reads at least four columns, which are two of the smallest
    * squares. */
   guint columns = CUV_DIV_UP (args->to.width, args->shift == 1 ? 2 : 1);
 
   if (cuv_backend_is_cuda (backend))
-    cuv_backend_launch (
-        backend, &kernel, cuv_grid_for_items (columns, args->to.height), args);
+    shrink_frame (backend, cuv_grid_for_items (columns, args->to.height), args);
   else
     cuv_backend_parallel_for (backend, args->to.height, 8, shrink_rows, args);
 }

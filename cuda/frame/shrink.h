@@ -2,6 +2,7 @@
  * bottom edge repeat the last column or row. */
 #pragma once
 
+#include "device/kernel.h"
 #include "frame/pixel.h"
 
 typedef struct
@@ -33,6 +34,8 @@ cuv_pixel_sum_mean (CuvPixelSum sum, int32_t shift)
   return ((sum.red_blue + half * 0x10001) >> shift & 0xff00ff) |
       ((sum.green + half * 0x100) >> shift & 0xff00);
 }
+
+CUV_KERNEL ("shrink", shrink_frame, CuvShrinkArgs);
 
 #ifndef __CUDACC__
 #include "device/backend.h"

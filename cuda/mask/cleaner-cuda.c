@@ -1,10 +1,6 @@
 #include "mask/cleaner-ops.h"
 #include "mask/cleaner-kernels.h"
 
-static const CuvKernel label_kernel = { "cleaner", "cuv_cleaner_label" };
-static const CuvKernel filter_kernel = { "cleaner", "cuv_cleaner_filter" };
-static const CuvKernel write_kernel = { "cleaner", "cuv_cleaner_write" };
-
 typedef struct
 {
   CuvBackend *backend;
@@ -89,8 +85,8 @@ reserve_labels (CudaCleaner *cleaner, gsize n_parts, GError **error)
 }
 
 static void
-launch (CudaCleaner *cleaner, const CuvKernel *kernel, guint extra_blocks,
-    gsize shared_words)
+launch (CudaCleaner *cleaner, CUV_LAUNCH (CuvCleanerArguments) kernel,
+    guint extra_blocks, gsize shared_words)
 {
   const CuvCleanerArguments *arguments = &cleaner->arguments;
   CuvGrid grid = {
@@ -100,7 +96,7 @@ launch (CudaCleaner *cleaner, const CuvKernel *kernel, guint extra_blocks,
     .shared_bytes = shared_words * sizeof (guint32),
   };
 
-  cuv_backend_launch (cleaner->backend, kernel, grid, arguments);
+  kernel (cleaner->backend, grid, arguments);
 }
 
 static gboolean
@@ -119,11 +115,11 @@ run (gpointer state, const CuvCleaning *cleaning, GError **error)
   /* The last filter is part of writing the mask. */
   for (guint pass = 0; pass < cleaning->n_layers; pass++) {
     if (pass > 0)
-      launch (cleaner, &filter_kernel, 0, 0);
+      launch (cleaner, cuv_cleaner_filter, 0, 0);
     cleaner->arguments.pass = pass;
-    launch (cleaner, &label_kernel, 0, MAX (patches, run_labels));
+    launch (cleaner, cuv_cleaner_label, 0, MAX (patches, run_labels));
   }
-  launch (cleaner, &write_kernel, cleaning->max_regions > 0 ? 1 : 0,
+  launch (cleaner, cuv_cleaner_write, cleaning->max_regions > 0 ? 1 : 0,
       cleaning->n_layers == 0 ? patches : 0);
   return TRUE;
 }

@@ -4,6 +4,7 @@
  * set bits within a word, and a *part* is a component of one tile alone. */
 #pragma once
 
+#include "device/kernel.h"
 #include "mask/cleaning.h"
 
 #define CUV_TILE_WORDS 8
@@ -57,3 +58,7 @@ typedef struct
 #define CUV_MARGIN_WORDS(radius) CUV_DIV_UP (CUV_MARGIN_ROWS (radius), 32)
 #define CUV_PATCH_WORDS(radius) (CUV_TILE_WORDS + 2 * CUV_MARGIN_WORDS (radius))
 #define CUV_PATCH_ROWS(radius) (CUV_TILE_ROWS + 2 * CUV_MARGIN_ROWS (radius))
+
+CUV_KERNEL ("cleaner", cuv_cleaner_label, CuvCleanerArguments);
+CUV_KERNEL ("cleaner", cuv_cleaner_filter, CuvCleanerArguments);
+CUV_KERNEL ("cleaner", cuv_cleaner_write, CuvCleanerArguments);

@@ -3,6 +3,7 @@
  * the shapes that touch it. */
 #pragma once
 
+#include "device/kernel.h"
 #include "frame/frame.h"
 #include "mask/mask.h"
 
@@ -113,6 +114,9 @@ cuv_batch_tile (const CuvBatch *batch, int32_t column, int32_t row)
 
   return tile;
 }
+
+CUV_KERNEL ("painter", cuv_paint_measure_cells, CuvBatch);
+CUV_KERNEL ("painter", cuv_paint_tiles, CuvBatch);
 
 #ifndef __CUDACC__
 #include "device/backend.h"

@@ -1,8 +1,5 @@
 #include "paint/batch.h"
 
-static const CuvKernel measure_cells = { "painter", "measure_cells" };
-static const CuvKernel paint_tiles = { "painter", "paint_tiles" };
-
 void
 cuv_batch_paint_cuda (CuvBackend *backend, CuvBatch *batch, bool has_cells)
 {
@@ -17,6 +14,6 @@ cuv_batch_paint_cuda (CuvBackend *backend, CuvBatch *batch, bool has_cells)
   };
 
   if (has_cells)
-    cuv_backend_launch (backend, &measure_cells, cells, batch);
-  cuv_backend_launch (backend, &paint_tiles, tiles, batch);
+    cuv_paint_measure_cells (backend, cells, batch);
+  cuv_paint_tiles (backend, tiles, batch);
 }

@@ -3,7 +3,7 @@
 
 /* A block for each cell of each shape, and a thread for each sample. */
 extern "C" __global__ void
-measure_cells (const __grid_constant__ CuvBatch batch)
+cuv_paint_measure_cells (const __grid_constant__ CuvBatch batch)
 {
   __shared__ unsigned long long warp_sums[CUV_CELL_SAMPLES / CUV_WARP];
   const CuvShape *shape = &batch.shapes[blockIdx.y];
@@ -73,7 +73,7 @@ list_nearby (const CuvBatch *batch, CuvRect tile, CuvShape *nearby)
 
 /* A block for each tile, and a thread for each strip. */
 extern "C" __global__ void
-paint_tiles (const __grid_constant__ CuvBatch batch)
+cuv_paint_tiles (const __grid_constant__ CuvBatch batch)
 {
   __shared__ CuvShape nearby[CUV_BATCH_SHAPES];
   CuvRect tile = cuv_batch_tile (&batch, blockIdx.x, blockIdx.y);

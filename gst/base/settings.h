@@ -9,6 +9,31 @@
 #define GST_CUDA_VISION_SETTING_FLAGS \
   (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)
 
+#define GST_CUDA_VISION_IS_boolean(field) \
+  _Generic((field), gboolean : 1, default : 0)
+#define GST_CUDA_VISION_IS_int(field) _Generic((field), gint : 1, default : 0)
+#define GST_CUDA_VISION_IS_uint(field) _Generic((field), guint : 1, default : 0)
+#define GST_CUDA_VISION_IS_double(field) \
+  _Generic((field), gdouble : 1, default : 0)
+#define GST_CUDA_VISION_IS_enum(field) \
+  _Generic((field), gint : 1, guint : 1, default : 0)
+#define GST_CUDA_VISION_IS_string(field) \
+  _Generic((field), gchar * : 1, default : 0)
+
+/* Installs @field of the @Owner that lies at @offset in the instance. The rest
+ * are the arguments of g_param_spec_@type, without the flags. */
+#define GST_CUDA_VISION_INSTALL_SETTING( \
+    klass, offset, Owner, field, type, ...) \
+  G_STMT_START \
+  { \
+    _Static_assert(GST_CUDA_VISION_IS_##type (((Owner *) NULL)->field), \
+        #field " cannot hold a property of type " #type); \
+    g_object_class_install_property (klass, \
+        (offset) + offsetof (Owner, field), \
+        g_param_spec_##type (__VA_ARGS__, GST_CUDA_VISION_SETTING_FLAGS)); \
+  } \
+  G_STMT_END
+
 /* For GObjectClass.set_property and get_property. */
 void gst_cuda_vision_setting_set (
     GObject *object, guint offset, const GValue *value, GParamSpec *pspec);

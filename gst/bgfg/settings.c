@@ -6,14 +6,12 @@
 #include "background/mog2/mog2.h"
 #include "base/settings.h"
 
-#define FLAGS GST_CUDA_VISION_SETTING_FLAGS
 #define MAX_SQUARED_DISTANCE 1e6
 #define MAX_SECONDS 1e6
 
-#define INSTALL(field, type, ...) \
-  g_object_class_install_property (klass, \
-      offset + offsetof (GstCudaBgFgSettings, field), \
-      g_param_spec_##type (__VA_ARGS__, FLAGS))
+#define INSTALL(...) \
+  GST_CUDA_VISION_INSTALL_SETTING ( \
+      klass, offset, GstCudaBgFgSettings, __VA_ARGS__)
 
 enum
 {

@@ -2,12 +2,11 @@
 
 #include "base/settings.h"
 
-#define FLAGS GST_CUDA_VISION_SETTING_FLAGS
 #define MAX_SECONDS 86400.0
 
-#define INSTALL(field, pspec) \
-  g_object_class_install_property ( \
-      klass, offset + offsetof (GstCudaHaarSettings, field), pspec)
+#define INSTALL(...) \
+  GST_CUDA_VISION_INSTALL_SETTING ( \
+      klass, offset, GstCudaHaarSettings, __VA_ARGS__)
 
 static const GEnumValue updates_values[] = {
   { GST_CUDA_HAAR_UPDATES_EVERY_FRAME, "For every frame", "every_frame" },
@@ -36,90 +35,69 @@ static const GEnumValue search_values[] = {
 static void
 install_scan (GObjectClass *klass, guint offset)
 {
-  INSTALL (detector.scale_factor,
-      g_param_spec_double ("scale-factor", "Scale factor",
-          "Ratio between one window size and the next", 1.01, 10, 1.25, FLAGS));
-  INSTALL (detector.min_neighbors,
-      g_param_spec_int ("min-neighbors", "Minimum neighbors",
-          "An object needs more hits than this (0 = report the raw hits)", 0,
-          G_MAXINT, 3, FLAGS));
-  INSTALL (detector.min_width,
-      g_param_spec_int ("min-size-width", "Minimum width",
-          "Width of the smallest object, in pixels", 0, G_MAXINT, 30, FLAGS));
-  INSTALL (detector.min_height,
-      g_param_spec_int ("min-size-height", "Minimum height",
-          "Height of the smallest object, in pixels", 0, G_MAXINT, 30, FLAGS));
-  INSTALL (detector.max_width,
-      g_param_spec_int ("max-size-width", "Maximum width",
-          "Width of the largest object, in pixels (0 = no limit)", 0, G_MAXINT,
-          0, FLAGS));
-  INSTALL (detector.max_height,
-      g_param_spec_int ("max-size-height", "Maximum height",
-          "Height of the largest object, in pixels (0 = no limit)", 0, G_MAXINT,
-          0, FLAGS));
-  INSTALL (detector.scaling,
-      g_param_spec_enum ("scaling", "Scaling", "Which scan to run",
-          g_enum_register_static ("GstCudaHaarDetectScaling", scaling_values),
-          CUV_SCALING_FAIR, FLAGS));
-  INSTALL (detector.pixel_step,
-      g_param_spec_uint ("pixel-step", "Pixel step",
-          "Distance between windows on every level (0 = the scan's own rule)",
-          0, 2, 0, FLAGS));
-  INSTALL (detector.find_largest,
-      g_param_spec_boolean ("find-largest", "Find largest",
-          "Report only the largest object, and stop early", FALSE, FLAGS));
+  INSTALL (detector.scale_factor, double, "scale-factor", "Scale factor",
+      "Ratio between one window size and the next", 1.01, 10, 1.25);
+  INSTALL (detector.min_neighbors, int, "min-neighbors", "Minimum neighbors",
+      "An object needs more hits than this (0 = report the raw hits)", 0,
+      G_MAXINT, 3);
+  INSTALL (detector.min_width, int, "min-size-width", "Minimum width",
+      "Width of the smallest object, in pixels", 0, G_MAXINT, 30);
+  INSTALL (detector.min_height, int, "min-size-height", "Minimum height",
+      "Height of the smallest object, in pixels", 0, G_MAXINT, 30);
+  INSTALL (detector.max_width, int, "max-size-width", "Maximum width",
+      "Width of the largest object, in pixels (0 = no limit)", 0, G_MAXINT, 0);
+  INSTALL (detector.max_height, int, "max-size-height", "Maximum height",
+      "Height of the largest object, in pixels (0 = no limit)", 0, G_MAXINT, 0);
+  INSTALL (detector.scaling, enum, "scaling", "Scaling", "Which scan to run",
+      g_enum_register_static ("GstCudaHaarDetectScaling", scaling_values),
+      CUV_SCALING_FAIR);
+  INSTALL (detector.pixel_step, uint, "pixel-step", "Pixel step",
+      "Distance between windows on every level (0 = the scan's own rule)", 0, 2,
+      0);
+  INSTALL (detector.find_largest, boolean, "find-largest", "Find largest",
+      "Report only the largest object, and stop early", FALSE);
 }
 
 static void
 install_search (GObjectClass *klass, guint offset)
 {
-  INSTALL (search,
-      g_param_spec_enum ("search", "Search", "Where to look",
-          g_enum_register_static ("GstCudaHaarDetectSearch", search_values),
-          GST_CUDA_HAAR_SEARCH_FRAME, FLAGS));
-  INSTALL (search_label,
-      g_param_spec_string ("search-label", "Search label",
-          "With search=objects, the label of the objects to look inside",
-          "face", FLAGS));
-  INSTALL (full_scan_interval,
-      g_param_spec_double ("full-scan-interval", "Full scan interval",
-          "With search=motion, seconds between scans of the whole frame "
-          "(0 = never)",
-          0, MAX_SECONDS, 1, FLAGS));
+  INSTALL (search, enum, "search", "Search", "Where to look",
+      g_enum_register_static ("GstCudaHaarDetectSearch", search_values),
+      GST_CUDA_HAAR_SEARCH_FRAME);
+  INSTALL (search_label, string, "search-label", "Search label",
+      "With search=objects, the label of the objects to look inside", "face");
+  INSTALL (full_scan_interval, double, "full-scan-interval",
+      "Full scan interval",
+      "With search=motion, seconds between scans of the whole frame "
+      "(0 = never)",
+      0, MAX_SECONDS, 1);
 }
 
 static void
 install_output (GObjectClass *klass, guint offset)
 {
-  INSTALL (label,
-      g_param_spec_string (
-          "label", "Label", "Label of the objects found", "face", FLAGS));
-  INSTALL (updates,
-      g_param_spec_enum ("updates", "Updates",
-          "When to post the facedetect message",
-          g_enum_register_static ("GstCudaHaarDetectUpdates", updates_values),
-          GST_CUDA_HAAR_UPDATES_EVERY_FRAME, FLAGS));
-  INSTALL (display,
-      g_param_spec_boolean ("display", "Display",
-          "Draw the boxes into the picture", FALSE, FLAGS));
-  INSTALL (hold_time,
-      g_param_spec_double ("hold-time", "Hold time",
-          "Seconds for which a lost object's box is kept", 0, MAX_SECONDS, 0,
-          FLAGS));
-  INSTALL (max_objects,
-      g_param_spec_uint ("max-objects", "Maximum objects",
-          "Objects of a frame beyond this many are left out, with a warning", 1,
-          CUV_MAX_HITS, 1000000, FLAGS));
+  INSTALL (
+      label, string, "label", "Label", "Label of the objects found", "face");
+  INSTALL (updates, enum, "updates", "Updates",
+      "When to post the facedetect message",
+      g_enum_register_static ("GstCudaHaarDetectUpdates", updates_values),
+      GST_CUDA_HAAR_UPDATES_EVERY_FRAME);
+  INSTALL (display, boolean, "display", "Display",
+      "Draw the boxes into the picture", FALSE);
+  INSTALL (hold_time, double, "hold-time", "Hold time",
+      "Seconds for which a lost object's box is kept", 0, MAX_SECONDS, 0);
+  INSTALL (max_objects, uint, "max-objects", "Maximum objects",
+      "Objects of a frame beyond this many are left out, with a warning", 1,
+      CUV_MAX_HITS, 1000000);
 }
 
 void
 gst_cuda_haar_settings_install (GObjectClass *klass, guint offset)
 {
-  INSTALL (profile,
-      g_param_spec_string ("profile", "Profile",
-          "A cascade file (XML or .nvbin), or the short name of one in "
-          "OpenCV's data folders",
-          "frontalface_default", FLAGS));
+  INSTALL (profile, string, "profile", "Profile",
+      "A cascade file (XML or .nvbin), or the short name of one in "
+      "OpenCV's data folders",
+      "frontalface_default");
   install_scan (klass, offset);
   install_search (klass, offset);
   install_output (klass, offset);

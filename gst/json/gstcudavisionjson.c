@@ -213,11 +213,9 @@ gst_cuda_vision_json_class_init (GstCudaVisionJsonClass *klass)
 
   object_class->set_property = gst_cuda_vision_setting_set;
   object_class->get_property = gst_cuda_vision_setting_get;
-  g_object_class_install_property (object_class,
-      G_STRUCT_OFFSET (GstCudaVisionJson, skip_empty),
-      g_param_spec_boolean ("skip-empty", "Skip empty",
-          "Leave out frames without objects", FALSE,
-          GST_CUDA_VISION_SETTING_FLAGS));
+  GST_CUDA_VISION_INSTALL_SETTING (object_class, 0, GstCudaVisionJson,
+      skip_empty, boolean, "skip-empty", "Skip empty",
+      "Leave out frames without objects", FALSE);
 
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);

@@ -289,36 +289,28 @@ gst_cuda_vision_overlay_finalize (GObject *object)
   G_OBJECT_CLASS (gst_cuda_vision_overlay_parent_class)->finalize (object);
 }
 
-#define SETTING(field) G_STRUCT_OFFSET (GstCudaVisionOverlay, settings.field)
+#define INSTALL(...) \
+  GST_CUDA_VISION_INSTALL_SETTING (klass, 0, GstCudaVisionOverlay, __VA_ARGS__)
 
 static void
-install_properties (GObjectClass *object_class)
+install_properties (GObjectClass *klass)
 {
-  const GParamFlags flags = GST_CUDA_VISION_SETTING_FLAGS;
-
-  g_object_class_install_property (object_class, SETTING (show_mask),
-      g_param_spec_boolean (
-          "show-mask", "Show mask", "Tint the foreground", TRUE, flags));
-  g_object_class_install_property (object_class, SETTING (show_boxes),
-      g_param_spec_boolean ("show-boxes", "Show boxes",
-          "Outline objects, in one colour for each label, unless they are "
-          "redacted",
-          TRUE, flags));
-  g_object_class_install_property (object_class, SETTING (show_zones),
-      g_param_spec_boolean ("show-zones", "Show zones",
-          "Outline zones in white and ignored zones in orange", TRUE, flags));
-  g_object_class_install_property (object_class, SETTING (redact),
-      g_param_spec_enum ("redact", "Redact",
-          "How to hide objects. A frame without objects meta is then an error",
-          register_redaction_type (), CUV_REDACT_NONE, flags));
-  g_object_class_install_property (object_class, SETTING (redact_margin),
-      g_param_spec_double ("redact-margin", "Redaction margin",
-          "Grows each redacted box by this share of its size on every side", 0,
-          MAX_REDACT_MARGIN, 0.2, flags));
-  g_object_class_install_property (object_class, SETTING (labels),
-      g_param_spec_string ("labels", "Labels",
-          "Comma-separated labels to outline or redact; empty is all", "",
-          flags));
+  INSTALL (settings.show_mask, boolean, "show-mask", "Show mask",
+      "Tint the foreground", TRUE);
+  INSTALL (settings.show_boxes, boolean, "show-boxes", "Show boxes",
+      "Outline objects, in one colour for each label, unless they are "
+      "redacted",
+      TRUE);
+  INSTALL (settings.show_zones, boolean, "show-zones", "Show zones",
+      "Outline zones in white and ignored zones in orange", TRUE);
+  INSTALL (settings.redact, enum, "redact", "Redact",
+      "How to hide objects. A frame without objects meta is then an error",
+      register_redaction_type (), CUV_REDACT_NONE);
+  INSTALL (settings.redact_margin, double, "redact-margin", "Redaction margin",
+      "Grows each redacted box by this share of its size on every side", 0,
+      MAX_REDACT_MARGIN, 0.2);
+  INSTALL (settings.labels, string, "labels", "Labels",
+      "Comma-separated labels to outline or redact; empty is all", "");
 }
 
 static void

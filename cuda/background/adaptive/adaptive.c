@@ -1,4 +1,5 @@
 #include "background/adaptive/adaptive.h"
+#include "device/arena.h"
 
 #include <math.h>
 
@@ -22,41 +23,25 @@ typedef struct
   guint64 n_learned;
 } Model;
 
-/* Hands out pieces of one allocation, or only adds their sizes up. */
-typedef struct
-{
-  guint8 *memory;
-  gsize used;
-} Arena;
-
-static gpointer
-arena_take (Arena *arena, gsize size)
-{
-  gpointer piece = arena->memory ? arena->memory + arena->used : NULL;
-
-  arena->used += CUV_ROUND_UP (size, 256);
-  return piece;
-}
-
 static guint32 *
-take_working_plane (Arena *arena, const CuvAdaptiveJob *job)
+take_working_plane (CuvArena *arena, const CuvAdaptiveJob *job)
 {
   /* A whole row of 32 pixels on the left keeps the first pixel aligned. */
   gsize start = (gsize) CUV_ADAPTIVE_BORDER * job->stride + 32;
   gsize rest = (gsize) (job->frame.height + CUV_ADAPTIVE_BORDER) * job->stride;
-  guint32 *plane = arena_take (arena, (start + rest) * sizeof (guint32));
+  guint32 *plane = cuv_arena_take (arena, (start + rest) * sizeof (guint32));
 
   return plane ? plane + start : NULL;
 }
 
 static CuvBits
-take_bits (Arena *arena, const CuvFrame *frame)
+take_bits (CuvArena *arena, const CuvFrame *frame)
 {
   gint stride = CUV_DIV_UP (frame->width, 32);
   gsize size = (gsize) stride * frame->height * sizeof (guint32);
 
-  return (
-      CuvBits){ arena_take (arena, size), frame->width, frame->height, stride };
+  return (CuvBits){ cuv_arena_take (arena, size), frame->width, frame->height,
+    stride };
 }
 
 /* Sets the size, and once there is memory, the pointers. */
@@ -67,22 +52,22 @@ lay_out (Model *model)
   CuvAdaptiveScene *scene = &job->scene;
   CuvBits *planes[] = { &job->strong, &job->weak, &job->recolored, &job->shaded,
     &job->seeds, &job->widened, &job->near_cleaned };
-  Arena arena = { model->memory, 0 };
+  CuvArena arena = { model->memory, 0 };
   gsize size = scene->plane_size;
 
-  job->view = arena_take (&arena, sizeof (CuvAdaptiveView));
-  scene->slack = arena_take (&arena, size * sizeof (guint16));
-  scene->age = arena_take (&arena, size * sizeof (guint16));
-  scene->ghost = arena_take (&arena, size * sizeof (gint16));
+  job->view = cuv_arena_take (&arena, sizeof (CuvAdaptiveView));
+  scene->slack = cuv_arena_take (&arena, size * sizeof (guint16));
+  scene->age = cuv_arena_take (&arena, size * sizeof (guint16));
+  scene->ghost = cuv_arena_take (&arena, size * sizeof (gint16));
   for (gint c = 0; c < 3; c++)
-    scene->mean[c] = arena_take (&arena, size * sizeof (guint16));
-  scene->blinks = arena_take (&arena, size);
-  scene->last_luma = arena_take (&arena, size);
-  scene->still = arena_take (&arena, size);
+    scene->mean[c] = cuv_arena_take (&arena, size * sizeof (guint16));
+  scene->blinks = cuv_arena_take (&arena, size);
+  scene->last_luma = cuv_arena_take (&arena, size);
+  scene->still = cuv_arena_take (&arena, size);
 
   size *= CUV_ADAPTIVE_SAMPLES * sizeof (guint32);
-  scene->colors = arena_take (&arena, size);
-  scene->textures = arena_take (&arena, size);
+  scene->colors = cuv_arena_take (&arena, size);
+  scene->textures = cuv_arena_take (&arena, size);
   job->picture = take_working_plane (&arena, job);
   job->texture = take_working_plane (&arena, job);
   job->expected = take_working_plane (&arena, job);

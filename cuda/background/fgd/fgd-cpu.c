@@ -55,20 +55,20 @@ cpu_lay_out (CuvFgdState *base)
   State *state = (State *) base;
   gsize n_pixels = base->pitch * base->shape.height;
   gsize image_size = n_pixels * sizeof (guint32);
-  gsize used = 0;
+  CuvArena arena = { base->memory, 0 };
 
   base->thresholds =
-      cuv_fgd_state_take (base, &used, CUV_FGD_N_REFERENCES * sizeof (guint32));
-  base->background = cuv_fgd_state_take (base, &used, image_size);
-  state->current = cuv_fgd_state_take (base, &used, image_size);
-  state->previous = cuv_fgd_state_take (base, &used, image_size);
+      cuv_arena_take (&arena, CUV_FGD_N_REFERENCES * sizeof (guint32));
+  base->background = cuv_arena_take (&arena, image_size);
+  state->current = cuv_arena_take (&arena, image_size);
+  state->previous = cuv_arena_take (&arena, image_size);
   for (CuvFgdKind kind = 0; kind < CUV_FGD_N_TABLES; kind++) {
     state->tables[kind].heads =
-        cuv_fgd_state_take (base, &used, n_pixels * sizeof (CuvFgdHead));
+        cuv_arena_take (&arena, n_pixels * sizeof (CuvFgdHead));
     state->tables[kind].entries =
-        cuv_fgd_state_take (base, &used, n_pixels * table_size (state, kind));
+        cuv_arena_take (&arena, n_pixels * table_size (state, kind));
   }
-  return used;
+  return arena.used;
 }
 
 static void

@@ -15,12 +15,6 @@ typedef struct
   guint staging_bytes;
 } State;
 
-static const CuvKernel start_kernel = { "fgd-images", "cuv_fgd_start" };
-static const CuvKernel measure_kernel = { "fgd-images", "cuv_fgd_measure" };
-static const CuvKernel flag_kernel = { "fgd-images", "cuv_fgd_flag" };
-static const CuvKernel record_kernel = { "fgd-images", "cuv_fgd_record" };
-static const CuvKernel visit_kernel = { "fgd-tables", "cuv_fgd_visit" };
-
 static gint
 staged_size (const State *state, CuvFgdKind kind)
 {
@@ -29,7 +23,7 @@ staged_size (const State *state, CuvFgdKind kind)
 }
 
 static void
-lay_out_stores (State *state, gsize *used)
+lay_out_stores (State *state, CuvArena *arena)
 {
   CuvFgdState *base = &state->base;
   gsize n_pixels = base->pitch * base->shape.height;
@@ -45,14 +39,11 @@ lay_out_stores (State *state, gsize *used)
 
     store->capacity = base->shape.capacity[kind];
     store->n_staged = state->staging_bytes / staged_size (state, kind);
-    store->heads =
-        cuv_fgd_state_take (base, used, n_pixels * sizeof (CuvFgdHead));
-    store->weights =
-        cuv_fgd_state_take (base, used, n_entries * sizeof (CuvFgdWeights));
-    store->keys = cuv_fgd_state_take (base, used, n_entries * sizeof (guint32));
+    store->heads = cuv_arena_take (arena, n_pixels * sizeof (CuvFgdHead));
+    store->weights = cuv_arena_take (arena, n_entries * sizeof (CuvFgdWeights));
+    store->keys = cuv_arena_take (arena, n_entries * sizeof (guint32));
     if (kind == CUV_FGD_PAIRS)
-      store->key_ends =
-          cuv_fgd_state_take (base, used, n_entries * sizeof (guint16));
+      store->key_ends = cuv_arena_take (arena, n_entries * sizeof (guint16));
   }
 }
 
@@ -64,29 +55,28 @@ cuda_lay_out (CuvFgdState *base)
   gsize n_tiles = base->pitch / CUV_FGD_TILE * base->shape.height;
   gsize plane_size = n_tiles * sizeof (guint32);
   gsize image_size = plane_size * CUV_FGD_TILE;
-  gsize used = 0;
+  CuvArena arena = { base->memory, 0 };
 
   arguments->n_tiles = n_tiles;
-  arguments->counters =
-      cuv_fgd_state_take (base, &used, sizeof (CuvFgdCounters));
-  arguments->background = cuv_fgd_state_take (base, &used, image_size);
-  arguments->changed = cuv_fgd_state_take (base, &used, plane_size);
-  arguments->backlog = cuv_fgd_state_take (base, &used, n_tiles);
-  arguments->requests = cuv_fgd_state_take (base, &used, plane_size);
+  arguments->counters = cuv_arena_take (&arena, sizeof (CuvFgdCounters));
+  arguments->background = cuv_arena_take (&arena, image_size);
+  arguments->changed = cuv_arena_take (&arena, plane_size);
+  arguments->backlog = cuv_arena_take (&arena, n_tiles);
+  arguments->requests = cuv_arena_take (&arena, plane_size);
   for (gint age = 0; age < CUV_FGD_N_RECORDS; age++) {
     CuvFgdRecord *record = &arguments->records[age];
 
-    record->pixels = cuv_fgd_state_take (base, &used, image_size);
-    record->moved = cuv_fgd_state_take (base, &used, plane_size);
-    record->foreground = cuv_fgd_state_take (base, &used, plane_size);
-    record->n_foreground = cuv_fgd_state_take (base, &used, sizeof (guint32));
+    record->pixels = cuv_arena_take (&arena, image_size);
+    record->moved = cuv_arena_take (&arena, plane_size);
+    record->foreground = cuv_arena_take (&arena, plane_size);
+    record->n_foreground = cuv_arena_take (&arena, sizeof (guint32));
   }
-  lay_out_stores (state, &used);
+  lay_out_stores (state, &arena);
 
   G_STATIC_ASSERT (offsetof (CuvFgdCounters, thresholds) == 0);
   base->thresholds = (guint32 *) arguments->counters;
   base->background = arguments->background;
-  return used;
+  return arena.used;
 }
 
 static guint
@@ -97,14 +87,14 @@ count_quads (const State *state)
 
 /* A thread for each four pixels. */
 static void
-launch_on_quads (State *state, const CuvKernel *kernel)
+launch_on_quads (State *state, CUV_LAUNCH (CuvFgdArguments) kernel)
 {
   CuvGrid grid = {
     .blocks = { CUV_DIV_UP (count_quads (state), CUV_FGD_QUAD_THREADS) },
     .threads = { CUV_FGD_QUAD_THREADS },
   };
 
-  cuv_backend_launch (state->base.backend, kernel, grid, &state->arguments);
+  kernel (state->base.backend, grid, &state->arguments);
 }
 
 static void
@@ -113,7 +103,7 @@ cuda_start (CuvFgdState *base, const CuvFrame *frame)
   State *state = (State *) base;
 
   state->arguments.frame = *frame;
-  launch_on_quads (state, &start_kernel);
+  launch_on_quads (state, cuv_fgd_start);
 }
 
 static void
@@ -137,9 +127,9 @@ cuda_classify (CuvFgdState *base, const CuvFgdRules *rules,
   arguments->frame = *frame;
   arguments->mask = *foreground;
   arguments->records[0].rules = *rules;
-  cuv_backend_launch (base->backend, &measure_kernel, measure_grid, arguments);
-  launch_on_quads (state, &flag_kernel);
-  cuv_backend_launch (base->backend, &visit_kernel, visit_grid, arguments);
+  cuv_fgd_measure (base->backend, measure_grid, arguments);
+  launch_on_quads (state, cuv_fgd_flag);
+  cuv_fgd_visit (base->backend, visit_grid, arguments);
 }
 
 static void
@@ -152,7 +142,7 @@ cuda_learn (
 
   arguments->mask = *foreground;
   arguments->records[0].rules = *rules;
-  launch_on_quads (state, &record_kernel);
+  launch_on_quads (state, cuv_fgd_record);
 
   memmove (&arguments->records[1], &arguments->records[0],
       (CUV_FGD_N_RECORDS - 1) * sizeof (CuvFgdRecord));

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "background/fgd/fgd-table.h"
+#include "device/kernel.h"
 #include "mask/mask.h"
 
 #define CUV_FGD_TILE 32
@@ -67,3 +68,9 @@ typedef struct
 /* An odd number of entries for each staged table spreads them over the banks.
  */
 #define CUV_FGD_STAGED_ENTRIES(capacity) ((capacity) | 1)
+
+CUV_KERNEL ("fgd-images", cuv_fgd_start, CuvFgdArguments);
+CUV_KERNEL ("fgd-images", cuv_fgd_measure, CuvFgdArguments);
+CUV_KERNEL ("fgd-images", cuv_fgd_flag, CuvFgdArguments);
+CUV_KERNEL ("fgd-images", cuv_fgd_record, CuvFgdArguments);
+CUV_KERNEL ("fgd-tables", cuv_fgd_visit, CuvFgdArguments);

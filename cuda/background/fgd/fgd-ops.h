@@ -2,7 +2,7 @@
 #pragma once
 
 #include "background/fgd/fgd-table.h"
-#include "device/backend.h"
+#include "device/arena.h"
 #include "mask/mask.h"
 
 typedef struct
@@ -37,13 +37,3 @@ typedef struct
 
 extern const CuvFgdOps cuv_fgd_cpu_ops;
 extern const CuvFgdOps cuv_fgd_cuda_ops;
-
-/* For lay_out: the next @size bytes after those @used. */
-static inline gpointer
-cuv_fgd_state_take (const CuvFgdState *state, gsize *used, gsize size)
-{
-  gsize offset = *used;
-
-  *used += CUV_ROUND_UP (size, 256);
-  return state->memory ? state->memory + offset : NULL;
-}

@@ -1,5 +1,4 @@
-#include "background/knn/knn-phases.h"
-#include "background/knn/knn-pixel.h"
+#include "background/knn/knn-kernels.h"
 #include "device/items.cuh"
 #include "device/warp.cuh"
 #include "frame/quad.cuh"

@@ -1,11 +1,11 @@
+#include "background/mog2/mog2-kernels.h"
 #include "background/mog2/mog2-ops.h"
 
 /* By whether the frame is grey, and whether there are many modes. */
-static const CuvKernel classify_kernels[2][2] = {
-  { { "mog2", "cuv_mog2_color" }, { "mog2", "cuv_mog2_color_many" } },
-  { { "mog2", "cuv_mog2_gray" }, { "mog2", "cuv_mog2_gray_many" } },
+static const CUV_LAUNCH (CuvMog2Arguments) classify_kernels[2][2] = {
+  { cuv_mog2_color, cuv_mog2_color_many },
+  { cuv_mog2_gray, cuv_mog2_gray_many },
 };
-static const CuvKernel render_kernel = { "mog2", "cuv_mog2_background" };
 
 static CuvGrid
 cover_pixels (gint width, gint height)
@@ -23,15 +23,15 @@ cuda_classify (CuvBackend *backend, CuvMog2Arguments *arguments)
   bool gray = frame->model == CUV_COLOR_GRAY;
   bool many = arguments->planes.capacity > CUV_MOG2_USUAL_MODES;
 
-  cuv_backend_launch (backend, &classify_kernels[gray][many],
-      cover_pixels (frame->width, frame->height), arguments);
+  classify_kernels[gray][many](
+      backend, cover_pixels (frame->width, frame->height), arguments);
 }
 
 static void
 cuda_render (CuvBackend *backend, CuvMog2RenderArguments *arguments)
 {
-  cuv_backend_launch (backend, &render_kernel,
-      cover_pixels (arguments->width, arguments->height), arguments);
+  cuv_mog2_background (
+      backend, cover_pixels (arguments->width, arguments->height), arguments);
 }
 
 const CuvMog2Ops cuv_mog2_cuda_ops = { cuda_classify, cuda_render };

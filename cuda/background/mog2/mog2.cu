@@ -1,5 +1,5 @@
 /* MOG2 on the GPU: a thread for each pixel, a warp for each mask word. */
-#include "background/mog2/mog2-pixel.h"
+#include "background/mog2/mog2-kernels.h"
 
 CUV_INLINE void
 classify (const CuvMog2Arguments *arguments, int n_channels, int max_modes)

@@ -20,22 +20,17 @@
 
 typedef struct
 {
-  CuvKernel tiles, deep;
+  CUV_LAUNCH (CuvScanJob) tiles, deep;
 } Kernels;
 
-static const Kernels stump_kernels = { { "scan", "cuv_scan_tiles_stumps" },
-  { "scan", "cuv_scan_deep_stumps" } };
-static const Kernels small_tree_kernels = { { "scan",
-                                                "cuv_scan_tiles_small_trees" },
-  { "scan", "cuv_scan_deep_small_trees" } };
-static const Kernels any_tree_kernels = {
-  { "scan", "cuv_scan_tiles_any_trees" }, { "scan", "cuv_scan_deep_any_trees" }
-};
-static const Kernels spilled_kernels = { { "scan", "cuv_scan_tiles_spilled" },
-  { "scan", "cuv_scan_deep_spilled" } };
-static const CuvKernel luma_kernel = { "sums", "cuv_copy_luma" };
-static const CuvKernel sum_columns = { "sums", "cuv_sums_columns" };
-static const CuvKernel sum_rows = { "sums", "cuv_sums_rows" };
+static const Kernels stump_kernels = { cuv_scan_tiles_stumps,
+  cuv_scan_deep_stumps };
+static const Kernels small_tree_kernels = { cuv_scan_tiles_small_trees,
+  cuv_scan_deep_small_trees };
+static const Kernels any_tree_kernels = { cuv_scan_tiles_any_trees,
+  cuv_scan_deep_any_trees };
+static const Kernels spilled_kernels = { cuv_scan_tiles_spilled,
+  cuv_scan_deep_spilled };
 
 typedef struct
 {
@@ -151,7 +146,7 @@ get_prepared (gpointer state, gint64 pixels)
 static void
 copy_luma (gpointer state, const CuvFrame *frame, const CuvPlane *gray)
 {
-  cuv_backend_launch (((CudaScan *) state)->backend, &luma_kernel,
+  cuv_copy_luma (((CudaScan *) state)->backend,
       (CuvGrid){ { CUV_DIV_UP (gray->width, 4 * CUV_WARP),
                      CUV_DIV_UP (gray->height, 8) },
           { CUV_WARP, 8 }, 0 },
@@ -165,12 +160,12 @@ integrate (gpointer state, const CuvPlane *plane, const CuvSums *table)
   CuvSumsJob job = { *plane, *table };
   guint planes = job.table.squares ? 2 : 1;
 
-  cuv_backend_launch (backend, &sum_columns,
+  cuv_sums_columns (backend,
       (CuvGrid){
           { CUV_DIV_UP (cuv_sums_stride (&job.table), CUV_SUMS_STRIP), planes },
           { CUV_SUMS_STRIP, CUV_SUMS_BANDS }, 0 },
       &job);
-  cuv_backend_launch (backend, &sum_rows,
+  cuv_sums_rows (backend,
       (CuvGrid){ { CUV_DIV_UP (job.table.height, CUV_SUMS_ROWS), planes },
           { CUV_SUMS_ROWS * CUV_WARP }, 0 },
       &job);
@@ -201,8 +196,8 @@ launch (CudaScan *self, gboolean deep, guint blocks)
     grid.blocks[0] = MIN (blocks, self->spill_blocks);
     grid.shared_bytes = 0;
   }
-  cuv_backend_launch (self->backend,
-      deep ? &self->kernels->deep : &self->kernels->tiles, grid, &self->job);
+  (deep ? self->kernels->deep : self->kernels->tiles) (
+      self->backend, grid, &self->job);
   return grid.blocks[0];
 }
 

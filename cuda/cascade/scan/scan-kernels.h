@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cascade/scan/scan.h"
+#include "device/kernel.h"
 #include "mask/mask.h"
 
 /* Of survivors, and of hits, in one launch. */
@@ -103,3 +104,15 @@ typedef struct
   CuvFrame frame;
   CuvPlane gray;
 } CuvLumaJob;
+
+CUV_KERNEL ("scan", cuv_scan_tiles_stumps, CuvScanJob);
+CUV_KERNEL ("scan", cuv_scan_tiles_small_trees, CuvScanJob);
+CUV_KERNEL ("scan", cuv_scan_tiles_any_trees, CuvScanJob);
+CUV_KERNEL ("scan", cuv_scan_tiles_spilled, CuvScanJob);
+CUV_KERNEL ("scan", cuv_scan_deep_stumps, CuvScanJob);
+CUV_KERNEL ("scan", cuv_scan_deep_small_trees, CuvScanJob);
+CUV_KERNEL ("scan", cuv_scan_deep_any_trees, CuvScanJob);
+CUV_KERNEL ("scan", cuv_scan_deep_spilled, CuvScanJob);
+CUV_KERNEL ("sums", cuv_copy_luma, CuvLumaJob);
+CUV_KERNEL ("sums", cuv_sums_columns, CuvSumsJob);
+CUV_KERNEL ("sums", cuv_sums_rows, CuvSumsJob);
