@@ -94,13 +94,19 @@ gst_cuda_vision_gpu_get_layout (GstBuffer *buffer)
   return &GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (buffer, 0))->info;
 }
 
+/* From GStreamer 1.24, producers push with their work still queued on the
+ * memory's stream. A build for 1.22 loads into those versions too, so it is
+ * the loader that says whether this function exists. */
+#if !GST_CHECK_VERSION(1, 24, 0)
+GST_CUDA_API void gst_cuda_memory_sync (GstCudaMemory *memory);
+#endif
+#pragma weak gst_cuda_memory_sync
+
 static void
 wait_for_producer (GstMemory *memory)
 {
-#if GST_CHECK_VERSION(1, 24, 0)
-  /* Producers push with their work still queued on the memory's stream. */
-  gst_cuda_memory_sync (GST_CUDA_MEMORY_CAST (memory));
-#endif
+  if (gst_cuda_memory_sync)
+    gst_cuda_memory_sync (GST_CUDA_MEMORY_CAST (memory));
 }
 
 gboolean
@@ -196,10 +202,20 @@ gst_cuda_vision_gpu_unshare (
   return TRUE;
 }
 
+static gboolean
+pools_discard_shared_memory (void)
+{
+  guint major, minor, micro, nano;
+
+  gst_version (&major, &minor, &micro, &nano);
+  return minor == 22 && micro < 8;
+}
+
 void
 gst_cuda_vision_gpu_keep_original (GQueue *originals, GstBuffer *input)
 {
-#if !GST_CHECK_VERSION(1, 22, 8)
+  if (!pools_discard_shared_memory ())
+    return;
   while (originals->length >= MAX_HELD ||
       (originals->head &&
           gst_buffer_is_all_memory_writable (originals->head->data)))
@@ -207,7 +223,6 @@ gst_cuda_vision_gpu_keep_original (GQueue *originals, GstBuffer *input)
   if (input->pool && !gst_buffer_is_writable (input) &&
       gst_cuda_vision_gpu_get_buffer_context (input))
     g_queue_push_tail (originals, gst_buffer_ref (input));
-#endif
 }
 
 /* GstCuda allocates only pitched pictures, and none in GRAY8. */

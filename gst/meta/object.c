@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+/* The older functions work in later versions too. */
 #if GST_CHECK_VERSION(1, 26, 0)
 typedef const GstIdStr *FieldName;
 #define field_name_text gst_id_str_as_str
