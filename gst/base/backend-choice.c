@@ -166,6 +166,14 @@ gst_cuda_vision_backend_choice_start (GstCudaVisionBackendChoice *self,
   }
   if (!device->backend)
     device->backend = cuv_backend_new_cpu (0);
+  if (device->context)
+    GST_CAT_INFO_OBJECT (device->log, self->element,
+        "using the CUDA back end in %" GST_PTR_FORMAT ": %s", device->context,
+        wanted == BACKEND_CUDA ? "backend=cuda" : "there is a usable GPU");
+  else
+    GST_CAT_INFO_OBJECT (device->log, self->element,
+        "using the CPU back end: %s",
+        problem ? problem->message : "backend=cpu");
 
   GST_OBJECT_LOCK (self->element);
   self->active_backend = device->context ? BACKEND_CUDA : BACKEND_CPU;

@@ -6,8 +6,7 @@
 #include "base/clock.h"
 #include "memory/mask-pool.h"
 
-GST_DEBUG_CATEGORY_STATIC (gst_cuda_vision_filter_debug);
-#define GST_CAT_DEFAULT gst_cuda_vision_filter_debug
+#define GST_CAT_DEFAULT (GST_CUDA_VISION_FILTER_GET_CLASS (self)->log)
 
 typedef struct
 {
@@ -102,6 +101,8 @@ gst_cuda_vision_filter_start (GstBaseTransform *transform)
   g_autoptr (GError) error = NULL;
 
   priv->clock = (GstCudaVisionClock){ 0 };
+  priv->device.element = GST_ELEMENT (self);
+  priv->device.log = klass->log;
   if (gst_cuda_vision_backend_choice_start (
           &priv->choice, &priv->device, &error) &&
       (!klass->prepare || klass->prepare (self, &error)))
@@ -115,7 +116,10 @@ static gboolean
 gst_cuda_vision_filter_set_caps (
     GstBaseTransform *transform, GstCaps *input, GstCaps *output)
 {
-  return gst_video_info_from_caps (&PRIVATE (transform)->info, input);
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (transform);
+
+  GST_INFO_OBJECT (self, "negotiated %" GST_PTR_FORMAT, input);
+  return gst_video_info_from_caps (&PRIVATE (self)->info, input);
 }
 
 static gboolean
@@ -151,12 +155,15 @@ static gboolean
 gst_cuda_vision_filter_propose_allocation (
     GstBaseTransform *transform, GstQuery *decided, GstQuery *query)
 {
-  GstCudaContext *context = PRIVATE (transform)->device.context;
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (transform);
+  GstCudaContext *context = PRIVATE (self)->device.context;
   gboolean answered = GST_BASE_TRANSFORM_CLASS (parent_class)
                           ->propose_allocation (transform, decided, query);
 
-  return (context && gst_cuda_vision_gpu_offer_pinned_pool (context, query)) ||
-      answered;
+  if (!context || !gst_cuda_vision_gpu_offer_pinned_pool (context, query))
+    return answered;
+  GST_INFO_OBJECT (self, "offering upstream a pool of pinned memory");
+  return TRUE;
 }
 
 static GstFlowReturn
@@ -172,13 +179,17 @@ static gboolean
 prepare_device (GstCudaVisionFilter *self, GstBuffer *buffer, GError **error)
 {
   GstCudaVisionFilterPrivate *priv = PRIVATE (self);
-  GstCudaVisionDevice next = { 0 };
+  GstCudaVisionDevice next = { .element = priv->device.element,
+    .log = priv->device.log };
 
   if (!gst_cuda_vision_backend_choice_follow (
           &priv->choice, &priv->device, buffer, &next, error))
     return FALSE;
   if (next.backend) {
-    GST_INFO_OBJECT (self, "moving to %" GST_PTR_FORMAT, next.context);
+    GST_INFO_OBJECT (self,
+        "frames come from %" GST_PTR_FORMAT
+        ", so the work moves there and starts again",
+        next.context);
     close_device (self);
     priv->device = next;
   }
@@ -189,12 +200,13 @@ static gboolean
 process (GstCudaVisionFilter *self, GstBuffer *buffer, GError **error)
 {
   GstCudaVisionFilterPrivate *priv = PRIVATE (self);
+  GstClockTime start = gst_util_get_timestamp ();
   gboolean ok;
 
   priv->buffer = buffer;
   ok = GST_CUDA_VISION_FILTER_GET_CLASS (self)->process (self, buffer, error);
   if (ok)
-    gst_cuda_vision_transfer_write_back (&priv->picture, priv->device.backend);
+    gst_cuda_vision_transfer_write_back (&priv->picture, &priv->device);
   /* Also after a failure: kernels may still be reading the buffer. */
   if (!cuv_backend_finish (priv->device.backend, ok ? error : NULL))
     ok = FALSE;
@@ -202,6 +214,9 @@ process (GstCudaVisionFilter *self, GstBuffer *buffer, GError **error)
   gst_cuda_vision_transfer_unmap (&priv->upstream_mask);
   gst_cuda_vision_mask_pool_unmap (&priv->masks);
   priv->buffer = NULL;
+  GST_LOG_OBJECT (self, "the frame at %" GST_TIME_FORMAT " took %.3f ms",
+      GST_TIME_ARGS (GST_BUFFER_PTS (buffer)),
+      (gdouble) (gst_util_get_timestamp () - start) / GST_MSECOND);
   return ok;
 }
 
@@ -336,8 +351,6 @@ gst_cuda_vision_filter_class_init (GstCudaVisionFilterClass *klass)
   GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS (klass);
   g_autoptr (GstCaps) caps = gst_cuda_vision_video_caps ();
 
-  GST_DEBUG_CATEGORY_INIT (
-      gst_cuda_vision_filter_debug, "cudavision", 0, "cudavision elements");
   object->finalize = gst_cuda_vision_filter_finalize;
   object->set_property = gst_cuda_vision_filter_set_property;
   object->get_property = gst_cuda_vision_filter_get_property;

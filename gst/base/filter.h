@@ -17,6 +17,9 @@ struct _GstCudaVisionFilterClass
 {
   GstBaseTransformClass parent_class;
 
+  /* The element's own, in which the base class logs for it. */
+  GstDebugCategory *log;
+
   /* Optional. Loads files and checks settings before the first frame. */
   gboolean (*prepare) (GstCudaVisionFilter *filter, GError **error);
   /* Works on a buffer whose metadata is writable. Afterwards the base class

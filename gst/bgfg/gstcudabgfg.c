@@ -21,6 +21,9 @@
 #include "base/settings.h"
 #include "track/tracker.h"
 
+GST_DEBUG_CATEGORY_STATIC (debug_category);
+#define GST_CAT_DEFAULT debug_category
+
 #define MOST_BLANK_OBJECTS 256
 
 G_DECLARE_FINAL_TYPE (
@@ -436,6 +439,9 @@ gst_cuda_bg_fg_class_init (GstCudaBgFgClass *klass)
 
   GST_BASE_TRANSFORM_CLASS (klass)->sink_event = gst_cuda_bg_fg_sink_event;
   filter->prepare = gst_cuda_bg_fg_prepare;
+  GST_DEBUG_CATEGORY_INIT (
+      debug_category, "cudabgfg", 0, "Background subtraction");
+  filter->log = debug_category;
   filter->process = gst_cuda_bg_fg_process;
   filter->interrupt = gst_cuda_bg_fg_interrupt;
   filter->release = gst_cuda_bg_fg_release;

@@ -23,6 +23,9 @@
 #include "base/settings.h"
 #include "paint/painter.h"
 
+GST_DEBUG_CATEGORY_STATIC (debug_category);
+#define GST_CAT_DEFAULT debug_category
+
 struct _GstCudaHaarDetect
 {
   GstCudaVisionFilter parent;
@@ -422,6 +425,9 @@ gst_cuda_haar_detect_class_init (GstCudaHaarDetectClass *klass)
 
   GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_cuda_haar_detect_stop;
   filter_class->prepare = gst_cuda_haar_detect_prepare;
+  GST_DEBUG_CATEGORY_INIT (
+      debug_category, "cudahaardetect", 0, "Cascade detection");
+  filter_class->log = debug_category;
   filter_class->process = gst_cuda_haar_detect_process;
   filter_class->interrupt = gst_cuda_haar_detect_interrupt;
   filter_class->release = gst_cuda_haar_detect_release;

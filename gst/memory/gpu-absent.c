@@ -29,6 +29,12 @@ gst_cuda_vision_gpu_get_buffer_context (GstBuffer *buffer)
   return NULL;
 }
 
+gboolean
+gst_cuda_vision_gpu_map_would_copy (GstBuffer *buffer, gboolean on_device)
+{
+  return FALSE;
+}
+
 /* The rest need a context. */
 
 gboolean

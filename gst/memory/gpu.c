@@ -94,6 +94,15 @@ gst_cuda_vision_gpu_get_layout (GstBuffer *buffer)
   return &GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (buffer, 0))->info;
 }
 
+gboolean
+gst_cuda_vision_gpu_map_would_copy (GstBuffer *buffer, gboolean on_device)
+{
+  return gst_cuda_vision_gpu_get_buffer_context (buffer) &&
+      GST_MEMORY_FLAG_IS_SET (gst_buffer_peek_memory (buffer, 0),
+          on_device ? GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD
+                    : GST_CUDA_MEMORY_TRANSFER_NEED_DOWNLOAD);
+}
+
 /* From GStreamer 1.24, producers push with their work still queued on the
  * memory's stream. A build for 1.22 loads into those versions too, so it is
  * the loader that says whether this function exists. */

@@ -28,6 +28,9 @@ CuvBackend *gst_cuda_vision_gpu_new_backend (
 GstCudaContext *gst_cuda_vision_gpu_get_buffer_context (GstBuffer *buffer);
 /* The layout of a CUDA buffer that has no video meta. */
 const GstVideoInfo *gst_cuda_vision_gpu_get_layout (GstBuffer *buffer);
+/* Whether GstCuda must first move the newest pixels to the side that maps. */
+gboolean gst_cuda_vision_gpu_map_would_copy (
+    GstBuffer *buffer, gboolean on_device);
 /* Maps a CUDA buffer for kernels, once its producer has finished. */
 gboolean gst_cuda_vision_gpu_map (GstVideoFrame *frame,
     const GstVideoInfo *info, GstBuffer *buffer, GstMapFlags flags);

@@ -4,6 +4,9 @@
 
 #define COPY_ROW_ALIGNMENT 16
 
+#define LOG_COPY(device, ...) \
+  GST_CAT_DEBUG_OBJECT ((device)->log, (device)->element, __VA_ARGS__)
+
 typedef struct
 {
   gsize row_size, n_rows;
@@ -159,9 +162,10 @@ lay_out_copy (const GstCudaVisionTransfer *transfer, gint width, gint height)
 }
 
 static gboolean
-upload (GstCudaVisionTransfer *transfer, CuvBackend *backend,
+upload (GstCudaVisionTransfer *transfer, const GstCudaVisionDevice *device,
     const GstVideoInfo *info, GError **error)
 {
+  CuvBackend *backend = device->backend;
   CopyLayout layout = lay_out_copy (transfer, info->width, info->height);
   guint8 *planes[GST_VIDEO_MAX_PLANES] = { NULL };
   guint8 *copy = cuv_backend_reserve (
@@ -169,6 +173,10 @@ upload (GstCudaVisionTransfer *transfer, CuvBackend *backend,
 
   if (!copy)
     return FALSE;
+  LOG_COPY (device, "copying %s%s at %dx%d from the host to the GPU",
+      transfer->access == GST_CUDA_VISION_ACCESS_LUMA ? "the first plane of "
+                                                      : "",
+      info->finfo->name, info->width, info->height);
   for (guint p = 0; p < layout.n_planes; p++) {
     planes[p] = copy + layout.offset[p];
     if (p == 0 || transfer->access != GST_CUDA_VISION_ACCESS_LUMA)
@@ -205,6 +213,10 @@ gst_cuda_vision_transfer_map (GstCudaVisionTransfer *transfer,
       gst_cuda_vision_gpu_get_buffer_context (buffer) == device->context;
   gboolean writes = access == GST_CUDA_VISION_ACCESS_WRITE;
 
+  if (gst_cuda_vision_gpu_map_would_copy (buffer, on_device))
+    LOG_COPY (device, "mapping copies %s at %dx%d from the %s",
+        info->finfo->name, info->width, info->height,
+        on_device ? "host to the GPU" : "GPU to the host");
   if (writes && on_device &&
       !gst_cuda_vision_gpu_unshare (
           &transfer->spares, buffer, device->backend, error))
@@ -222,7 +234,7 @@ gst_cuda_vision_transfer_map (GstCudaVisionTransfer *transfer,
   find_origin (transfer, info);
 
   if (device->context && !on_device)
-    return upload (transfer, device->backend, info, error);
+    return upload (transfer, device, info, error);
   transfer->frame =
       gst_cuda_vision_describe_frame (info, (guint8 **) transfer->mapping.data,
           transfer->mapping.info.stride, transfer->x, transfer->y);
@@ -231,16 +243,17 @@ gst_cuda_vision_transfer_map (GstCudaVisionTransfer *transfer,
 
 void
 gst_cuda_vision_transfer_write_back (
-    GstCudaVisionTransfer *transfer, CuvBackend *backend)
+    GstCudaVisionTransfer *transfer, const GstCudaVisionDevice *device)
 {
   CopyLayout layout;
 
   if (!transfer->is_copied || transfer->access != GST_CUDA_VISION_ACCESS_WRITE)
     return;
+  LOG_COPY (device, "copying the picture from the GPU back to the host");
   layout =
       lay_out_copy (transfer, transfer->frame.width, transfer->frame.height);
   for (guint p = 0; p < layout.n_planes; p++)
-    cuv_backend_copy_rows (backend, layout.host[p],
+    cuv_backend_copy_rows (device->backend, layout.host[p],
         transfer->mapping.info.stride[p],
         (guint8 *) transfer->copy.memory + layout.offset[p], layout.stride[p],
         layout.size[p].row_size, layout.size[p].n_rows);

@@ -17,6 +17,8 @@ typedef struct
 {
   CuvBackend *backend;
   GstCudaContext *context; /* NULL on the CPU */
+  GstElement *element; /* in whose name copies are logged */
+  GstDebugCategory *log;
 } GstCudaVisionDevice;
 
 /* Starts zeroed. */
@@ -43,7 +45,7 @@ gboolean gst_cuda_vision_transfer_map (GstCudaVisionTransfer *transfer,
     const GstVideoInfo *info, GstCudaVisionAccess access, GError **error);
 /* Queues the way back of a written copy. */
 void gst_cuda_vision_transfer_write_back (
-    GstCudaVisionTransfer *transfer, CuvBackend *backend);
+    GstCudaVisionTransfer *transfer, const GstCudaVisionDevice *device);
 /* Call once the back end has finished. */
 void gst_cuda_vision_transfer_unmap (GstCudaVisionTransfer *transfer);
 void gst_cuda_vision_transfer_release (

@@ -19,6 +19,9 @@
 #include "base/settings.h"
 #include "paint/painter.h"
 
+GST_DEBUG_CATEGORY_STATIC (debug_category);
+#define GST_CAT_DEFAULT debug_category
+
 #define MAX_REDACT_MARGIN 10.0
 
 typedef struct
@@ -330,6 +333,9 @@ gst_cuda_vision_overlay_class_init (GstCudaVisionOverlayClass *klass)
       "The gst-cudavision authors");
 
   filter_class->prepare = gst_cuda_vision_overlay_prepare;
+  GST_DEBUG_CATEGORY_INIT (
+      debug_category, "cudavisionoverlay", 0, "Drawing and redaction");
+  filter_class->log = debug_category;
   filter_class->process = gst_cuda_vision_overlay_process;
   filter_class->release = gst_cuda_vision_overlay_release;
 }
