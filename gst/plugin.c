@@ -1,3 +1,4 @@
+/* Registers the metas and the elements. */
 #include "config.h"
 
 #include "bgfg/gstcudabgfg.h"

@@ -1,3 +1,4 @@
+/* Writes what the `output` property asks for, on either back end. */
 #include "background/output.h"
 
 static void

@@ -1,3 +1,4 @@
+/* The kernel that writes what the `output` property asks for. */
 #include "background/output.h"
 #include "device/items.cuh"
 

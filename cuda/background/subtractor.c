@@ -1,3 +1,4 @@
+/* Takes a frame through shrinking, the model, clean-up and learning. */
 #include "background/subtractor.h"
 
 #include "events/scene.h"

@@ -1,3 +1,4 @@
+/* Plans a frame's scans, runs them, and groups their hits. */
 #include "cascade/detector.h"
 
 #include "cascade/group.h"

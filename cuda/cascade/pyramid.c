@@ -1,3 +1,4 @@
+/* Lists the levels of OpenCV's scan and of NCV's. */
 #include "cascade/pyramid.h"
 
 #include <math.h>

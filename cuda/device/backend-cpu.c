@@ -1,3 +1,4 @@
+/* The CPU back end: ordinary memory and a pool of threads. */
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* The CUDA back end: one stream, its memory and its loaded kernels. */
 #include <string.h>
 
 #include "device/backend-private.h"

@@ -1,3 +1,4 @@
+/* Passes each call on to the CPU or the CUDA back end. */
 #include "device/backend-private.h"
 
 void

@@ -1,3 +1,4 @@
+/* Opens the CUDA driver, and says why if it is of no use. */
 #include "device/driver.h"
 
 #include <gmodule.h>

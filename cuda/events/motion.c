@@ -1,3 +1,4 @@
+/* Opens and closes each zone's motion events. */
 #include "events/motion.h"
 
 /* Timestamps are rounded, to a millisecond in some containers, and that must

@@ -1,3 +1,4 @@
+/* Takes the thumbnail on either back end. */
 #include "events/thumbnail.h"
 
 void

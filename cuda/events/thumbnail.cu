@@ -1,3 +1,4 @@
+/* The kernel that takes the thumbnail. */
 #include "device/warp.cuh"
 #include "events/thumbnail.h"
 

@@ -1,3 +1,4 @@
+/* Describes frames, and the conversion of their colours. */
 #include "frame/frame.h"
 
 #include <math.h>

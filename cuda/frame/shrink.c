@@ -1,3 +1,4 @@
+/* Shrinks a frame on either back end. */
 #include "frame/shrink.h"
 
 #include <string.h>

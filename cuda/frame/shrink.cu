@@ -1,3 +1,4 @@
+/* The kernel that shrinks a frame. */
 #include "device/items.cuh"
 #include "frame/quad.cuh"
 #include "frame/shrink.h"

@@ -1,3 +1,4 @@
+/* The cleaner's memory and launches on the GPU. */
 #include "mask/cleaner-ops.h"
 #include "mask/cleaner-kernels.h"
 

@@ -1,3 +1,4 @@
+/* Plans a mask's clean-up, and gathers its regions and zone counts. */
 #include "mask/cleaner.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* The cleaner's kernels. */
 #include "mask/labeller.cuh"
 #include "mask/morphology.cuh"
 #include "mask/regions.cuh"

@@ -1,3 +1,4 @@
+/* Joins a mask's runs into connected components on the CPU. */
 #include "mask/labeller-cpu.h"
 
 typedef struct

@@ -1,3 +1,4 @@
+/* Draws zones into bit planes. */
 #include "mask/zone-map.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Parses the text of zones. */
 #include "mask/zones.h"
 
 #include <math.h>

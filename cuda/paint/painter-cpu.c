@@ -1,3 +1,4 @@
+/* Paints a batch of shapes on the CPU. */
 #include <string.h>
 
 #include "paint/strip.h"

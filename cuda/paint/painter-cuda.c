@@ -1,3 +1,4 @@
+/* The painter's launches. */
 #include "paint/batch.h"
 
 void

@@ -1,3 +1,4 @@
+/* The painter's kernels. */
 #include "device/warp.cuh"
 #include "paint/strip.h"
 

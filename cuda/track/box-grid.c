@@ -1,3 +1,4 @@
+/* Sorts boxes into cells, so that a box meets only its neighbours. */
 #include "track/box-grid.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Gives boxes the ids of the tracks that they continue. */
 #include "track/tracker.h"
 
 #include "frame/rect.h"

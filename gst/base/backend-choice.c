@@ -1,3 +1,4 @@
+/* Opens the back end that the properties and the pipeline call for. */
 #include "base/backend-choice.h"
 
 #define MAX_THREADS 256

@@ -1,3 +1,4 @@
+/* The video formats, and where their components lie. */
 #include "base/caps.h"
 
 #define FIELDS \

@@ -1,3 +1,4 @@
+/* Turns timestamps into a time that never goes back. */
 #include "base/clock.h"
 
 #define ASSUMED_FRAME_RATE 25

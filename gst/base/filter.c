@@ -1,3 +1,4 @@
+/* The life of a video element, and the way of each frame through it. */
 #include "base/filter.h"
 
 #include "cudavision.h"

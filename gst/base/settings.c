@@ -1,3 +1,4 @@
+/* Reads and writes the properties that are plain fields. */
 #include "base/settings.h"
 
 void

@@ -1,3 +1,4 @@
+/* Registers cudabgfg. */
 #pragma once
 
 #include <gst/gst.h>

@@ -1,3 +1,4 @@
+/* The table of cudabgfg's properties. */
 #include "bgfg/settings.h"
 
 #include "background/adaptive/adaptive.h"

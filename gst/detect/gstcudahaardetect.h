@@ -1,3 +1,4 @@
+/* Registers cudahaardetect. */
 #pragma once
 
 #include "base/filter.h"

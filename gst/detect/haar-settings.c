@@ -1,3 +1,4 @@
+/* The table of cudahaardetect's properties. */
 #include "detect/haar-settings.h"
 
 #include "base/settings.h"

@@ -1,3 +1,4 @@
+/* Builds the message that facedetect posts. */
 #include "detect/message.h"
 
 #include "cudavision.h"

@@ -1,3 +1,4 @@
+/* Gives detections track ids, and holds the boxes of lost ones. */
 #include "detect/tracks.h"
 
 #include "track/tracker.h"

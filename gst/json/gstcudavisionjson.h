@@ -1,3 +1,4 @@
+/* Registers cudavisionjson. */
 #pragma once
 
 #include <gst/gst.h>

@@ -1,3 +1,4 @@
+/* Contexts, mapping and device pools, through GstCuda. */
 #include "memory/gpu.h"
 
 #include <gst/cuda/gstcudabufferpool.h>

@@ -1,3 +1,4 @@
+/* Hands out mask buffers in the back end's memory. */
 #include "memory/mask-pool.h"
 
 static GstBufferPool *

@@ -1,3 +1,4 @@
+/* Checks a buffer's layout, and maps or copies its picture. */
 #include "memory/transfer.h"
 
 #include "base/caps.h"

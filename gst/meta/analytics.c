@@ -1,3 +1,4 @@
+/* Writes GstAnalytics metadata. */
 #include "config.h"
 
 #include "meta/analytics.h"

@@ -1,3 +1,4 @@
+/* Writes the mask and objects metas, and reads objects back. */
 #include "meta/meta.h"
 
 #include <gst/video/video.h>

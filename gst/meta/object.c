@@ -1,3 +1,4 @@
+/* Converts between an object and its structure. */
 #include "meta/object.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Registers cudavisionoverlay. */
 #pragma once
 
 #include "base/filter.h"

@@ -1,3 +1,4 @@
+/* The adaptive method, on scenes that each hold one difficulty. */
 #include "background/adaptive/adaptive.h"
 #include "frame/pixel.h"
 #include "support/clip.h"

@@ -1,3 +1,4 @@
+/* Reading, writing and shrinking frames of every format. */
 #include "frame/shrink.h"
 #include "support/picture.h"
 #include "support/suite.h"

@@ -1,3 +1,4 @@
+/* KNN's model on both back ends. */
 #include "background/knn/knn-phases.h"
 #include "background/knn/knn.h"
 #include "support/clip.h"

@@ -1,3 +1,4 @@
+/* Tint, outlines and redaction on both back ends. */
 #include "paint/painter.h"
 #include "frame/pixel.h"
 #include "support/picture.h"

@@ -1,3 +1,4 @@
+/* The track ids of moving, lost and crowded boxes. */
 #include "frame/rect.h"
 #include "support/suite.h"
 #include "track/tracker.h"

@@ -1,3 +1,4 @@
+/* The text of zones, and the pixels that they cover. */
 #include <string.h>
 
 #include "mask/zone-map.h"

@@ -1,3 +1,4 @@
+/* Times one element, frame by frame. */
 #include "cudavision.h"
 #include "feed.h"
 #include "usage.h"

@@ -1,3 +1,4 @@
+/* Feeds prepared frames to the pipeline that is measured. */
 #include "feed.h"
 
 BenchPipeline *

@@ -1,3 +1,4 @@
+/* Watches memory over a long run. */
 #include "feed.h"
 #include "usage.h"
 

@@ -1,3 +1,4 @@
+/* Measures many streams in one process. */
 #include "feed.h"
 #include "usage.h"
 

@@ -1,3 +1,4 @@
+/* Reads how much of the machine the process uses. */
 #include "usage.h"
 
 #include <time.h>

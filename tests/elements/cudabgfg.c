@@ -1,3 +1,4 @@
+/* The masks, regions, outputs and settings of cudabgfg. */
 #include "frame/pixel.h"
 #include "support/harness.h"
 #include "support/picture.h"

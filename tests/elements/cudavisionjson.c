@@ -1,3 +1,4 @@
+/* The lines of cudavisionjson. */
 #include <glib/gstdio.h>
 #include <json-glib/json-glib.h>
 

@@ -1,3 +1,4 @@
+/* What cudavisionoverlay draws, hides and refuses. */
 #include "meta/meta.h"
 #include "support/clip.h"
 #include "support/findings.h"

@@ -1,3 +1,4 @@
+/* The motion and scene-change messages of cudabgfg. */
 #include "support/harness.h"
 
 #define SIDE 64

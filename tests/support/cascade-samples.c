@@ -1,3 +1,4 @@
+/* Writes small cascades for tests. */
 #include "support/cascade-samples.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Reads the frames of the sample clips. */
 #define _POSIX_C_SOURCE 200809L /* popen() */
 
 #include "support/clip.h"

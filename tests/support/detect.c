@@ -1,3 +1,4 @@
+/* Runs the cascade detector for tests. */
 #include "support/detect.h"
 
 #include <math.h>

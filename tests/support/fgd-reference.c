@@ -1,3 +1,4 @@
+/* FGD written plainly, sharing no code with the product. */
 #include "support/fgd-reference.h"
 
 #include <math.h>

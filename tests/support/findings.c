@@ -1,3 +1,4 @@
+/* Collects what elements attach to a frame, for comparing. */
 #include "support/findings.h"
 
 #include <gst/video/video.h>

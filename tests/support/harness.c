@@ -1,3 +1,4 @@
+/* Drives elements through GstHarness. */
 #include "support/harness.h"
 
 #include "support/picture.h"

@@ -1,3 +1,4 @@
+/* Makes masks, and cleans them plainly for comparison. */
 #include "support/masks.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Runs a background method for tests, and compares the back ends. */
 #include "support/model.h"
 
 CuvModelSettings

@@ -1,3 +1,4 @@
+/* Makes and compares test pictures. */
 #include "support/picture.h"
 
 #include <gst/check/gstcheck.h>

@@ -1,3 +1,4 @@
+/* Runs test pipelines, and gathers their messages. */
 #include "support/pipeline.h"
 
 static GSList *pipelines;

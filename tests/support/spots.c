@@ -1,3 +1,4 @@
+/* Pictures with spots, and a cascade that finds them. */
 #include "support/spots.h"
 
 #include <glib/gstdio.h>

@@ -1,3 +1,4 @@
+/* Counts calls into the CUDA driver. */
 #include "config.h"
 
 #include "support/spy.h"

@@ -1,3 +1,4 @@
+/* A made-up scene for background methods. */
 #include "support/stage.h"
 
 #include "frame/pixel.h"

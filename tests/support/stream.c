@@ -1,3 +1,4 @@
+/* Pushes a made-up stream through elements. */
 #include "support/stream.h"
 
 #include "base/caps.h"

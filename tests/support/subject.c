@@ -1,3 +1,4 @@
+/* The elements that the common tests run on. */
 #include "support/subject.h"
 
 #include <stdio.h>

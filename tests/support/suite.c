@@ -1,3 +1,4 @@
+/* Registers tests, reports skips, and finds outside files. */
 #include "config.h"
 
 #include "support/suite.h"

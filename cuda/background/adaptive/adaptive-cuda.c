@@ -1,3 +1,4 @@
+/* The adaptive method's launches. */
 #include "background/adaptive/adaptive-kernels.h"
 #include "background/adaptive/adaptive-ops.h"
 #include "background/adaptive/view.h"

@@ -1,3 +1,4 @@
+/* The adaptive method's model: its memory, settings and schedule. */
 #include "background/adaptive/adaptive.h"
 #include "device/arena.h"
 

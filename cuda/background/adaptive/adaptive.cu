@@ -1,3 +1,4 @@
+/* The adaptive method's kernels. */
 #include "background/adaptive/adaptive-kernels.h"
 #include "background/adaptive/learn.h"
 #include "device/items.cuh"

@@ -1,3 +1,4 @@
+/* FGD's model: its settings, and the order of its steps. */
 #include "background/fgd/fgd.h"
 
 #include "background/fgd/fgd-ops.h"

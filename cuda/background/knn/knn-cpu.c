@@ -1,3 +1,4 @@
+/* KNN's loops on the CPU. */
 #include <string.h>
 
 #include "background/knn/knn-ops.h"

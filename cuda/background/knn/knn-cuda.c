@@ -1,3 +1,4 @@
+/* KNN's launches. */
 #include "background/knn/knn-kernels.h"
 #include "background/knn/knn-ops.h"
 

@@ -1,3 +1,4 @@
+/* KNN's model: its memory, and when each ring of samples is renewed. */
 #include "background/knn/knn.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* KNN's kernels. */
 #include "background/knn/knn-kernels.h"
 #include "device/items.cuh"
 #include "device/warp.cuh"

@@ -1,3 +1,4 @@
+/* MOG2's loops on the CPU. */
 #include "background/mog2/mog2-ops.h"
 
 #define ROWS_AT_ONCE 8

@@ -1,3 +1,4 @@
+/* MOG2's launches. */
 #include "background/mog2/mog2-kernels.h"
 #include "background/mog2/mog2-ops.h"
 

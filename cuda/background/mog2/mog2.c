@@ -1,3 +1,4 @@
+/* MOG2's model: its memory and learning rate. */
 #include "background/mog2/mog2.h"
 
 #include "background/mog2/mog2-ops.h"

@@ -1,3 +1,4 @@
+/* The error for a cascade that cannot be used. */
 #pragma once
 
 #include "device/error.h"

@@ -1,3 +1,4 @@
+/* Collects an XML file's stages and trees into a cascade. */
 #include "cascade/read/builder.h"
 
 #include "cascade/model/refuse.h"

@@ -1,3 +1,4 @@
+/* Reads XML as leniently as OpenCV does. */
 #include "cascade/read/xml.h"
 
 #include <math.h>

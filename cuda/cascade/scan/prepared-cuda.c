@@ -1,3 +1,4 @@
+/* Packs a prepared cascade's trees, and uploads its tables. */
 #include "cascade/scan/prepared-cuda.h"
 
 #define PACKED_RECTS 3

@@ -1,3 +1,5 @@
+/* Turns a cascade's features into offsets in a tile, and its leaves into votes.
+ */
 #include "cascade/scan/prepared.h"
 
 #include <float.h>

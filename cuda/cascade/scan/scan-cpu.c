@@ -1,3 +1,4 @@
+/* The scan on the CPU: threads take tiles. */
 #include "cascade/scan/classifier.h"
 #include "cascade/scan/scan-ops.h"
 #include "cascade/scan/stages-cpu.h"

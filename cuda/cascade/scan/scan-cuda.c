@@ -1,3 +1,4 @@
+/* The scan on the GPU: sizes its tiles, and launches them in batches. */
 #include "cascade/scan/prepared-cuda.h"
 #include "cascade/scan/scan-ops.h"
 #include "cascade/scan/tile.h"

@@ -1,3 +1,4 @@
+/* Builds a tile's pixels and integrals on the CPU. */
 #include "cascade/scan/tile-cpu.h"
 
 #include "cascade/scan/tile.h"
