@@ -196,7 +196,7 @@ skip_to_level (const CuvDetector *self, guint hit, guint level)
 static void
 report (CuvDetector *self, guint first, guint end, gint parent)
 {
-  if (end - first <= self->settings->min_neighbors)
+  if (end - first <= (guint) self->settings->min_neighbors)
     return;
 
   const CuvHit *hits = &g_array_index (self->hits, CuvHit, first);

@@ -1,4 +1,4 @@
-/* Collects what elements attach to a frame, for comparing. */
+/* Attaches metadata as an upstream element would. */
 #include "support/findings.h"
 
 #include <gst/video/video.h>

@@ -1,4 +1,4 @@
-/* Counts calls into the CUDA driver. */
+/* Counts calls into the CUDA driver, and makes one fail. */
 #include "config.h"
 
 #include "support/spy.h"
