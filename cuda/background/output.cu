@@ -2,6 +2,7 @@
 #include "background/output.h"
 #include "device/items.cuh"
 
+/* A thread owns a pixel, and a block a rectangle. */
 extern "C" __global__ void
 write_output (const __grid_constant__ CuvOutputArgs args)
 {

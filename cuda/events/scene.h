@@ -25,7 +25,7 @@ typedef struct
 typedef struct
 {
   CuvSceneView earlier[CUV_SCENE_MEMORY];
-  guint64 n_thumbnails; /* counting the frame of the change */
+  guint64 n_thumbnails; /* one a frame, counting that of the change */
   gboolean has_changed;
   gboolean model_has_fitted;
   gboolean has_been_gray;

@@ -1,8 +1,9 @@
-/* The kernel that takes the thumbnail. */
+/* The kernel that samples a frame and its mask into a thumbnail. */
 #include "device/warp.cuh"
 #include "events/thumbnail.h"
 
-/* A block for each row of cells, and a warp for each cell. */
+/* A block owns a row of cells, a warp a cell, and a thread one of its
+ * points. */
 extern "C" __global__ void
 take_thumbnail (const __grid_constant__ CuvThumbnailArgs args)
 {
@@ -16,6 +17,7 @@ take_thumbnail (const __grid_constant__ CuvThumbnailArgs args)
     (uint32_t) warp_sum (sum.n_marked), (uint32_t) warp_sum (sum.lumas) };
   if (threadIdx.x == 0)
     sums[threadIdx.y] = sum;
+  /* The first warp reads the sums of all. */
   __syncthreads ();
 
   /* The row crosses the bus in two writes. */

@@ -3,6 +3,8 @@
 #include "frame/quad.cuh"
 #include "frame/shrink.h"
 
+/* A thread owns a pixel of the small frame, or two when halving, so that it
+ * reads whole quads. A block owns a rectangle. */
 extern "C" __global__ void
 shrink_frame (const __grid_constant__ CuvShrinkArgs args)
 {

@@ -6,6 +6,8 @@
 #define TILE_WIDTH (CUV_TILE_WORDS * 32)
 static_assert (TILE_WIDTH == CUV_TILE_THREADS, "a thread can take one column");
 
+/* Finds a layer's components, in the first pass after morphology and zones. A
+ * block owns a tile, and a thread one word of it. */
 extern "C" __global__ void
 __launch_bounds__ (CUV_TILE_THREADS)
     cuv_cleaner_label (const __grid_constant__ CuvCleanerArguments args)
@@ -24,6 +26,8 @@ __launch_bounds__ (CUV_TILE_THREADS)
   label_word (args, place, clean);
 }
 
+/* Removes the components that have to go. A block owns a tile, and a thread one
+ * word of it. */
 extern "C" __global__ void
 __launch_bounds__ (CUV_TILE_THREADS)
     cuv_cleaner_filter (const __grid_constant__ CuvCleanerArguments args)
@@ -135,6 +139,7 @@ write_tile (const CuvCleanerArguments &args, const Place &place)
   output.shadow[threadIdx.x] = shadow;
   if (threadIdx.x < CUV_MAX_COUNTS)
     output.counts[threadIdx.x] = 0;
+  /* The bytes come from other threads' words, and the counts start at 0. */
   __syncthreads ();
 
   if (((uintptr_t) mask.data | mask.stride | mask.width) % sizeof (uint4) == 0)
@@ -142,13 +147,16 @@ write_tile (const CuvCleanerArguments &args, const Place &place)
   else
     write_any_bytes (cleaning, place, output);
   count_pixels (cleaning, place, output, foreground, shadow);
+  /* The counts are complete before they are reported. */
   __syncthreads ();
 
   if (threadIdx.x < CUV_COUNT_FIRST_ZONE + cleaning.n_zones)
     report_count (args, threadIdx.x, output.counts[threadIdx.x]);
 }
 
-/* If regions are wanted, an extra first block picks them meanwhile. */
+/* Writes the mask's bytes and counts. A block owns a tile; a thread finishes
+ * one word, and then stores a share of the bytes. If regions are wanted, an
+ * extra first block picks them meanwhile. */
 extern "C" __global__ void
 __launch_bounds__ (CUV_TILE_THREADS)
     cuv_cleaner_write (const __grid_constant__ CuvCleanerArguments args)

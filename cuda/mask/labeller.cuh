@@ -23,6 +23,7 @@ meet_neighbors (const CuvCleanerArguments &args, Tile &tile, const Place &place)
     int seam = min (place.tile, y * args.tiles_across + x) * CUV_TILE_SEAMS +
         abs (direction - 4) - 1;
 
+    /* The tile's parts are out before a neighbour can learn of it. */
     __threadfence ();
     met = atomicExch (args.labels.seams + seam, 1 + tile.first_part);
   }
@@ -115,12 +116,14 @@ is_last_tile (const CuvCleanerArguments &args)
 {
   bool last = false;
 
+  /* All of the tile's results are out before it counts as finished. */
   __syncthreads ();
   if (threadIdx.x == 0) {
     __threadfence ();
     last = atomicInc (&args.counters->finished_tiles, gridDim.x - 1) ==
         gridDim.x - 1;
   }
+  /* Tells every thread. */
   return __syncthreads_or (last);
 }
 
@@ -174,6 +177,7 @@ finish_components (const CuvCleanerArguments &args)
   for (uint32_t i = threadIdx.x; i < gridDim.x * CUV_TILE_SEAMS;
        i += CUV_TILE_THREADS)
     labels.seams[i] = 0;
+  /* The links are ready, and all have read the counters that are reset next. */
   __syncthreads ();
 
   if (threadIdx.x == 0) {
@@ -181,6 +185,7 @@ finish_components (const CuvCleanerArguments &args)
     counters->next_part = counters->n_pairs = 0;
   }
   join_pairs (labels.pairs, n_pairs, links);
+  /* Roots are final only after every thread's joins. */
   __syncthreads ();
   add_up_parts (labels, n_pairs, links);
 }
@@ -194,14 +199,17 @@ label_word (const CuvCleanerArguments &args, const Place &place, uint32_t clean)
   uint32_t word =
       get_layer (args.cleaning.clean, layer, clean, place.word, place.y);
 
+  /* Skips an empty tile. Also, morphology is done with the scratch. */
   if (__syncthreads_or (word != 0)) {
     find_parts (tile, place, layer, word);
     store_parts (args, tile, place, word);
     tile.pairs[threadIdx.x] = NO_PAIR;
     meet_neighbors (args, tile, place);
+    /* The neighbours are known, and the table of pairs is empty. */
     __syncthreads ();
     if (threadIdx.x < N_CROSSINGS)
       find_pairs (args, tile, place, layer, get_crossing (threadIdx.x));
+    /* No pair can still enter the table. */
     __syncthreads ();
     list_pair (args, tile.pairs[threadIdx.x]);
   }

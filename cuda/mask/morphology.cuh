@@ -83,6 +83,7 @@ open_and_close (const CuvBits &raw, const Place &place, int radius)
     place.tile_y * CUV_TILE_ROWS - CUV_MARGIN_ROWS (radius) };
   int from = 0, to = patch.n_words * patch.n_rows;
 
+  /* The patch is loaded before a step reads it. An empty one stays empty. */
   if (!__syncthreads_or (load_patch (patch, raw, scratch)))
     return 0;
     /* Not unrolled: code that runs once takes longer to fetch than to run. */
@@ -97,7 +98,8 @@ open_and_close (const CuvBits &raw, const Place &place, int radius)
       scratch[to + row * patch.n_words + column] = word;
       any |= word;
     });
-    /* Most tiles hold only specks, which the erosion removes. */
+    /* The next step reads other threads' words. Most tiles hold only specks,
+     * which the erosion removes. */
     if (!__syncthreads_or (any != 0 || step > 0))
       return 0;
     from = to;

@@ -146,6 +146,7 @@ join_runs (const Tile &tile, const Place &place, CuvLayer layer, uint32_t word)
             join (scratch, load_fresh (scratch + get_node (own, run)),
                 load_fresh (scratch + get_node (other, other_run)));
           });
+    /* Reunites the lanes, whose searches differ in length. */
     __syncwarp ();
   }
 }
@@ -163,13 +164,17 @@ find_parts (Tile &tile, const Place &place, CuvLayer layer, uint32_t word)
   tile.words[threadIdx.x] = word;
   if (threadIdx.x == 0)
     tile.n_parts = 0;
+  /* A thread reads its neighbours' words. */
   __syncthreads ();
   link_runs (tile, place, word);
+  /* Every run has a link before any is followed. */
   __syncthreads ();
   /* Most runs now know their root, which spares the joins long searches. */
   flatten_links (word);
+  /* The joins start from flat links. */
   __syncthreads ();
   join_runs (tile, place, layer, word);
+  /* Roots are final only after every thread's joins. */
   __syncthreads ();
   flatten_links (word);
 
@@ -179,6 +184,7 @@ find_parts (Tile &tile, const Place &place, CuvLayer layer, uint32_t word)
     if (scratch[node] == node)
       get_root_parts ()[node] = atomicAdd (&tile.n_parts, 1);
   });
+  /* Every root has its number before a run asks for it. */
   __syncthreads ();
 }
 
@@ -222,10 +228,12 @@ store_parts (const CuvCleanerArguments &args, Tile &tile, const Place &place,
 
   for (uint32_t first = 0; first < tile.n_parts; first += CUV_TILE_THREADS) {
     tile.sizes[threadIdx.x] = { UINT32_MAX, UINT32_MAX, 0, 0, 0 };
+    /* The sizes are cleared before any run adds to them. */
     __syncthreads ();
     measure_parts (args, tile, place, word, first);
     if (threadIdx.x == 0)
       args.labels.first_parts[place.tile] = tile.first_part = first_part;
+    /* The sizes are complete, and all see the first part's number. */
     __syncthreads ();
 
     if (first + threadIdx.x < tile.n_parts) {
@@ -235,5 +243,6 @@ store_parts (const CuvCleanerArguments &args, Tile &tile, const Place &place,
       args.labels.sizes[part] = tile.sizes[threadIdx.x];
     }
   }
+  /* All parts are stored before the tile shows itself to its neighbours. */
   __syncthreads ();
 }

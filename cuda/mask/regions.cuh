@@ -71,6 +71,7 @@ sum_up_to_thread (Selection &selection, uint32_t value)
   }
   if (lane == 31)
     selection.warp_sums[warp] = value;
+  /* A warp needs the sums of the warps before it. */
   __syncthreads ();
 #pragma unroll 1
   for (uint32_t i = 0; i < warp; i++)
@@ -89,6 +90,7 @@ find_digit (const CuvCleanerArguments &args, Selection &selection, int shift)
   bool splits;
 
   selection.histogram[threadIdx.x] = 0;
+  /* The histogram is cleared before anyone counts. */
   __syncthreads ();
   for_each_component (args, [&] (const CuvComponentSize &size) {
     uint64_t digit = (get_key (size) ^ lowest) >> shift;
@@ -96,6 +98,7 @@ find_digit (const CuvCleanerArguments &args, Selection &selection, int shift)
     if (digit <= top_digit)
       atomicAdd (&selection.histogram[top_digit - digit], 1);
   });
+  /* It is complete before anyone reads. */
   __syncthreads ();
 
   equal = selection.histogram[threadIdx.x];
@@ -108,6 +111,7 @@ find_digit (const CuvCleanerArguments &args, Selection &selection, int shift)
     selection.lowest = lowest +
         ((uint64_t) (top_digit - threadIdx.x + (wanted == 0)) << shift);
   }
+  /* All see the new selection, and get the same answer. */
   return __syncthreads_or (splits && wanted > 0);
 }
 
@@ -122,6 +126,7 @@ report_regions (const CuvCleanerArguments &args)
     selection.wanted = args.cleaning.max_regions;
     selection.n_regions = 0;
   }
+  /* All see the empty selection. */
   __syncthreads ();
   if (args.counters->n_parts > args.cleaning.max_regions) {
     int shift = 64 - DIGIT_BITS;
@@ -135,6 +140,7 @@ report_regions (const CuvCleanerArguments &args)
       report->regions[atomicAdd (&selection.n_regions, 1)] =
           cuv_component_get_region (&size);
   });
+  /* Every region is counted before the number is reported. */
   __syncthreads ();
   if (threadIdx.x == 0)
     report->n_regions = selection.n_regions;

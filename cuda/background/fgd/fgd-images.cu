@@ -1,4 +1,4 @@
-/* FGD's passes over whole images. A thread has a quad of four pixels. */
+/* FGD's passes over whole images, in quads of four pixels. */
 #include "background/fgd/fgd-kernels.h"
 #include "device/warp.cuh"
 #include "frame/quad.cuh"
@@ -38,6 +38,8 @@ read_frame (const CuvFrame *frame, uint32_t index, Quad *quad)
   return n_inside;
 }
 
+/* Takes the first frame for the background, and empties the tables. A thread
+ * owns a quad, and a block a run of them. */
 extern "C" __global__ void
 cuv_fgd_start (const __grid_constant__ CuvFgdArguments arguments)
 {
@@ -128,6 +130,7 @@ choose_thresholds (const CuvFgdArguments *arguments, uint32_t *counts)
     counters->n_requests = 0;
     *arguments->records[0].n_foreground = 0;
   }
+  /* A warp reads bins that other warps have fetched. */
   __syncthreads ();
 
   if (h < CUV_FGD_N_HISTOGRAMS) {
@@ -138,7 +141,8 @@ choose_thresholds (const CuvFgdArguments *arguments, uint32_t *counts)
   }
 }
 
-/* Records the frame as packed pixels, and finds its change thresholds. */
+/* Records the frame as packed pixels, and finds its change thresholds. The
+ * threads stride over the quads, and a block owns a copy of the histograms. */
 extern "C" __global__ void
 __launch_bounds__ (CUV_FGD_MEASURE_THREADS)
     cuv_fgd_measure (const __grid_constant__ CuvFgdArguments arguments)
@@ -148,20 +152,24 @@ __launch_bounds__ (CUV_FGD_MEASURE_THREADS)
 
   for (int i = threadIdx.x; i < N_COUNTS; i += CUV_FGD_MEASURE_THREADS)
     counts[i] = 0;
+  /* The counts are cleared before anyone adds to them. */
   __syncthreads ();
 
   for (uint32_t index = blockIdx.x * blockDim.x + threadIdx.x;
        index < arguments.n_tiles * QUADS_PER_TILE;
        index += gridDim.x * blockDim.x)
     measure_quad (&arguments, index, counts);
+  /* The block's counts are complete before they are sent. */
   __syncthreads ();
 
   for (int i = threadIdx.x; i < N_COUNTS; i += CUV_FGD_MEASURE_THREADS)
     if (counts[i])
       atomicAdd (&counters->histograms[i], counts[i]);
+  /* All of them have arrived before the block counts as finished. */
   __threadfence ();
   __syncthreads ();
 
+  /* Tells every thread whether this block is the last. */
   if (__syncthreads_or (threadIdx.x == 0 &&
           atomicAdd (&counters->n_measured, 1U) == gridDim.x - 1))
     choose_thresholds (&arguments, counts);
@@ -185,7 +193,8 @@ compare_tile (Quad a, Quad b, uint32_t thresholds)
   return word;
 }
 
-/* Marks the pixels that need a decision, and requests visits to their tiles. */
+/* Marks the pixels that need a decision, and requests visits to their tiles. A
+ * thread owns a quad, eight lanes a tile, and a block a run of tiles. */
 extern "C" __global__ void
 cuv_fgd_flag (const __grid_constant__ CuvFgdArguments arguments)
 {
@@ -212,7 +221,8 @@ cuv_fgd_flag (const __grid_constant__ CuvFgdArguments arguments)
     arguments.requests[atomicAdd (&counters->n_requests, 1U)] = tile;
 }
 
-/* Completes the frame's record, and updates the background image. */
+/* Completes the frame's record, and updates the background image. A thread owns
+ * a quad, and a block a run of them. */
 extern "C" __global__ void
 cuv_fgd_record (const __grid_constant__ CuvFgdArguments arguments)
 {

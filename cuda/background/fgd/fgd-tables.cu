@@ -180,6 +180,7 @@ visit_table (const CuvFgdArguments *arguments, const Visit *visit,
           cuv_fgd_table_finds_foreground (
               &table, &arguments->records[0].rules, get_key (visit, 0));
     }
+    /* The next lanes in the queue reuse these places. */
     __syncwarp ();
   }
   return foreground;
@@ -208,7 +209,8 @@ visit_tile (const CuvFgdArguments *arguments, uint32_t tile)
   }
 }
 
-/* Visits the tiles whose turn it is, and then those that asked. */
+/* Visits the tiles whose turn it is, and then those that asked. A block owns
+ * one tile at a time, and a thread one pixel's tables. */
 extern "C" __global__ void
 __launch_bounds__ (CUV_FGD_TILE)
     cuv_fgd_visit (const __grid_constant__ CuvFgdArguments arguments)

@@ -82,6 +82,8 @@ list_chores (Chores &list, uint32_t chores, const uint32_t pixels[4])
   }
 }
 
+/* A block owns KNN_TILE pixels in a run, and their mask words. A thread looks
+ * at four of them, and then takes its share of the block's chores. */
 extern "C" __global__ void
 __launch_bounds__ (KNN_BLOCK_THREADS)
     knn_classify_frame (const __grid_constant__ KnnArgs args)
@@ -96,10 +98,12 @@ __launch_bounds__ (KNN_BLOCK_THREADS)
     foreground[threadIdx.x] = shadow[threadIdx.x] = 0;
   if (threadIdx.x == 0)
     list.count = 0;
+  /* The list and the words are empty before anyone adds to them. */
   __syncthreads ();
 
   chores = find_chores (args, start + threadIdx.x * 4, pixels);
   list_chores (list, chores, pixels);
+  /* The list is complete before it is shared out. */
   __syncthreads ();
 
   for (uint32_t i = threadIdx.x; i < list.count; i += KNN_BLOCK_THREADS) {
@@ -111,6 +115,7 @@ __launch_bounds__ (KNN_BLOCK_THREADS)
     if (verdict != KNN_BACKGROUND)
       atomicOr (&words[place / 32], 1U << place % 32);
   }
+  /* Any thread may have set bits in the word that another stores. */
   __syncthreads ();
 
   if (threadIdx.x < BLOCK_WORDS && word < args.planes.plane_size / 32) {
@@ -119,6 +124,8 @@ __launch_bounds__ (KNN_BLOCK_THREADS)
   }
 }
 
+/* A thread owns KNN_DRAW_RUN pixels of a row, and a block a rectangle of such
+ * runs. */
 extern "C" __global__ void
 knn_draw_frame_phases (const __grid_constant__ KnnPhaseArgs args)
 {
@@ -128,6 +135,7 @@ knn_draw_frame_phases (const __grid_constant__ KnnPhaseArgs args)
     knn_draw_phases (&args, x, y, cuv_min (args.width - x, KNN_DRAW_RUN));
 }
 
+/* A thread owns a pixel of the background image, and a block a rectangle. */
 extern "C" __global__ void
 knn_render (const __grid_constant__ KnnRenderArgs args)
 {

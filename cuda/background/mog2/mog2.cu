@@ -1,4 +1,4 @@
-/* MOG2 on the GPU: a thread for each pixel, a warp for each mask word. */
+/* MOG2's kernels. */
 #include "background/mog2/mog2-kernels.h"
 
 CUV_INLINE void
@@ -28,6 +28,8 @@ classify (const CuvMog2Arguments *arguments, int n_channels, int max_modes)
   }
 }
 
+/* In all four, a block owns a stretch of a row, a warp a word of each mask, and
+ * a thread a pixel's mixture. */
 extern "C" __global__ void
 cuv_mog2_color (const __grid_constant__ CuvMog2Arguments arguments)
 {
@@ -52,6 +54,7 @@ cuv_mog2_gray_many (const __grid_constant__ CuvMog2Arguments arguments)
   classify (&arguments, 1, CUV_MOG2_MAX_MODES);
 }
 
+/* A block owns a stretch of a row of the image, and a thread a pixel. */
 extern "C" __global__ void
 cuv_mog2_background (const __grid_constant__ CuvMog2RenderArguments arguments)
 {

@@ -236,6 +236,7 @@ vote_queues (const CuvScan &scan, const Tile &tile, Trees &trees,
       vote_share<kBatch> (scan, tile, trees, queues, length, share);
     }
     tree = share.end_tree;
+    /* These votes are in, and cover() may replace these trees. */
     __syncthreads ();
   }
 }
@@ -317,6 +318,7 @@ run_early_stages (const CuvScanJob &job, const Tile &tile)
   build_tile<CUV_TILE_THREADS> (tile, job.scan, true);
   run_first_stage (job.scan, tile, near, queues);
   for (uint32_t stage = 1;; stage++) {
+    /* The stage before has filled this stage's queues. */
     __syncthreads ();
 
     int length = queues.length (stage, lane_index ());

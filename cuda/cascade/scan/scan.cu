@@ -24,6 +24,7 @@ find_level (const CuvScan &scan, int tile)
   for (int first = 0; first < scan.n_levels; first += CUV_TILE_THREADS) {
     int level = first + threadIdx.x;
 
+    /* A thread looks at one level, and the barrier adds up their answers. */
     count += __syncthreads_count (
         level < scan.n_levels && scan.levels[level].first_tile <= tile);
   }
@@ -49,7 +50,6 @@ template <typename Trees, bool kSpilled>
 CUV_INLINE void
 scan_tiles (const CuvScanJob &job)
 {
-
   uint8_t *memory = block_memory<kSpilled> (job);
   int number = job.end_tile - 1 - blockIdx.x;
   int level = find_level (job.scan, number);
@@ -82,6 +82,7 @@ block_sum (int32_t value, uint32_t turn)
   value = warp_sum (value);
   if (lane_index () == 0)
     sums[turn % 2][warp_index ()] = value;
+  /* Every warp's sum is stored before any is read. */
   __syncthreads ();
 
   value = 0;
@@ -94,7 +95,6 @@ template <typename Trees, bool kSpilled>
 CUV_INLINE bool
 passes_deep_stages (const CuvScanJob &job, const CuvSurvivor &survivor)
 {
-
   const CuvPreparedCascade &prepared = job.scan.prepared;
 
   if (job.deep_stage == prepared.n_stages)
@@ -127,6 +127,7 @@ find_failures (const CuvScanJob &job, const Tile &tile)
   count_votes<1> (Trees (job, tile), warp_index (), stage.end_tree, DEEP_WARPS,
       &window, &votes);
   shares[warp_index ()][column] = votes;
+  /* Every warp's share is stored before any is read. */
   __syncthreads ();
 
   votes = 0;
@@ -151,6 +152,7 @@ is_skipped (const CuvScanJob &job, CuvHit hit)
   for (int run = CUV_WARP; x > 0 && run == CUV_WARP; x -= run) {
     int count = cuv_min (x, CUV_WARP);
 
+    /* No thread still uses the last tile or its shares. */
     __syncthreads ();
 
     Tile tile =
@@ -166,6 +168,7 @@ is_skipped (const CuvScanJob &job, CuvHit hit)
 CUV_INLINE void
 finish_block (const CuvScanJob &job, uint32_t n_survivors)
 {
+  /* This block's hits are out before it counts as finished. */
   __threadfence ();
   if (atomicAdd (&job.counters->finished_blocks, 1) == gridDim.x - 1) {
     *job.report = { n_survivors, atomicAdd (&job.counters->hits, 0) };
@@ -188,12 +191,14 @@ scan_survivors (const CuvScanJob &job)
         !(survivor.unsettled &&
             is_skipped<Trees, kSpilled> (job, survivor.hit));
 
+    /* All have read `next`, and are done with this window's tile. */
     __syncthreads ();
     if (threadIdx.x == 0) {
       next = gridDim.x + taken;
       if (found)
         job.hits[atomicAdd (&job.counters->hits, 1)] = survivor.hit;
     }
+    /* All see the new `next`. */
     __syncthreads ();
   }
   /* No thread may still have to read the counters when they are reset. */
@@ -202,6 +207,8 @@ scan_survivors (const CuvScanJob &job)
     finish_block (job, n_survivors);
 }
 
+/* In these four, a block owns a tile of windows. A lane has a column of them in
+ * the first stage, and then a queue; see early.cuh. */
 extern "C" __global__ void
 __launch_bounds__ (CUV_TILE_THREADS, 4)
     cuv_scan_tiles_stumps (const __grid_constant__ CuvScanJob job)
@@ -230,6 +237,8 @@ __launch_bounds__ (CUV_TILE_THREADS, 2)
   scan_tiles<AnyTrees, true> (job);
 }
 
+/* In these four, a block owns one survivor at a time, and a thread some trees
+ * of each stage. */
 extern "C" __global__ void
 __launch_bounds__ (CUV_DEEP_THREADS, 8)
     cuv_scan_deep_stumps (const __grid_constant__ CuvScanJob job)

@@ -24,6 +24,7 @@ sum_columns (const CuvSums &table, Sum *sums, Read read)
       sum += read (column - 1, y);
   }
   totals[band][threadIdx.x] = sum;
+  /* A band needs the totals of the bands above it. */
   __syncthreads ();
   if (column >= stride)
     return;
@@ -78,6 +79,7 @@ sum_rows (const CuvSums &table, Sum *sums)
   }
 }
 
+/* A thread owns four pixels of a row, and a block a rectangle. */
 extern "C" __global__ void
 cuv_copy_luma (const __grid_constant__ CuvLumaJob job)
 {
@@ -94,7 +96,8 @@ cuv_copy_luma (const __grid_constant__ CuvLumaJob job)
   *(uint32_t *) (job.gray.data + (size_t) y * job.gray.stride + x) = four;
 }
 
-/* In both kernels, the blocks with y = 1 do the squares. */
+/* A block owns a strip of columns, and a thread a band of one column. Here and
+ * in the next kernel, the blocks with y = 1 do the squares. */
 extern "C" __global__ void
 __launch_bounds__ (CUV_SUMS_STRIP *CUV_SUMS_BANDS)
     cuv_sums_columns (const __grid_constant__ CuvSumsJob job)
@@ -115,6 +118,8 @@ __launch_bounds__ (CUV_SUMS_STRIP *CUV_SUMS_BANDS)
     sum_columns (job.table, job.table.squares, square);
 }
 
+/* A block owns a few rows, a warp one of them, and a lane four sums at a
+ * time. */
 extern "C" __global__ void
 cuv_sums_rows (const __grid_constant__ CuvSumsJob job)
 {

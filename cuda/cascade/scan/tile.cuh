@@ -8,7 +8,6 @@
 #include "device/warp.cuh"
 
 /* Loads that are issued together, before the first store that could alias. */
-
 #define COLUMN_BATCH 8
 #define SQUARES_STRIDE (CUV_WARP + 1)
 
@@ -93,8 +92,10 @@ resize (const Tile &tile, const CuvPlane &gray)
             down ? level.y_ratio : level.x_ratio,
             down ? level.area.height : level.area.width);
   }
+  /* A pixel needs the taps that other threads made. */
   __syncthreads ();
   interpolate<kThreads> (tile, gray, rows);
+  /* The pixels are complete, and the squares may overwrite the taps. */
   __syncthreads ();
 }
 
@@ -242,6 +243,7 @@ sum_diagonals (const Tile &tile)
       tilted = kRising ? sum : tilted - sum;
     }
   }
+  /* The next pass changes what other threads have used in this one. */
   __syncthreads ();
 }
 
@@ -304,11 +306,13 @@ build_tile (const Tile &tile, const CuvScan &scan, bool with_norms)
     resize<kThreads> (tile, scan.gray);
     sum_rows<kThreads> (tile, scan.prepared.width, with_squares);
   }
+  /* Diagonals and columns cross the rows of other threads. */
   __syncthreads ();
   if (tile.layout->tilted_offset) {
     sum_diagonals<kThreads, true> (tile);
     sum_diagonals<kThreads, false> (tile);
   }
   sum_columns<kThreads> (tile, with_squares);
+  /* A window reads the columns of other threads. */
   __syncthreads ();
 }

@@ -152,6 +152,7 @@ template <bool kStumps> struct NearTrees
 
     if (end > first + capacity) {
       hold (tree);
+      /* A thread reads nodes that others copied. */
       __syncthreads ();
     }
     return cuv_min (end, first + capacity);
