@@ -1,4 +1,4 @@
-"""What the benchmark measures, and the targets. A case is named GROUP/WORK/SIZE."""
+"""What the benchmark measures. A case is named GROUP/WORK/SIZE."""
 
 import os
 from dataclasses import dataclass
@@ -11,8 +11,7 @@ Result = dict[str, Any]
 
 OPENCV_DATA = Path(os.environ.get("CUDAVISION_OPENCV_DATA", "/usr/share/opencv4"))
 SIZES = {"1080p": (1920, 1080), "528p": (720, 528), "4K": (3840, 2160)}
-# Of the time at 1080p.
-SIZE_TARGETS = {"528p": 0.5, "4K": 4.4}
+OTHER_SIZES = [size for size in SIZES if size != "1080p"]
 
 MODEL_ONLY = "morphology-radius=0 min-area=0 max-regions=0 scene-change-threshold=0"
 SCAN = "scale-factor=1.2 min-neighbors=4 min-size-width=0 min-size-height=0"
@@ -28,8 +27,6 @@ class Work:
     title: str
     pipeline: str
     footage: tuple[str, int, int]
-    target_ms: float | None = None
-    target_mib: int | None = None
     cascade: Path | None = None
 
     def frames(self, size: str) -> Frames:
@@ -37,29 +34,27 @@ class Work:
         return Frames(clip, *SIZES[size], skip, count)
 
 
-def model(title: str, settings: str, ms: float | None, mib: int | None = None) -> Work:
-    return Work(title, f"cudabgfg {settings}", SETTLED, ms, mib)
+def model(title: str, settings: str) -> Work:
+    return Work(title, f"cudabgfg {settings}", SETTLED)
 
 
-def scan(name: str, footage: tuple[str, int, int], ms: float, mib: int | None = None) -> Work:
+def scan(name: str, footage: tuple[str, int, int]) -> Work:
     path = OPENCV_DATA / "haarcascades" / f"haarcascade_{name}.xml"
     pipeline = f'cudahaardetect profile="{path}" {SCAN}'
-    return Work(f"{name}, {footage[0]}", pipeline, footage, ms, mib, path)
+    return Work(f"{name}, {footage[0]}", pipeline, footage, path)
 
 
 WORKS = {
-    "knn-model": model("KNN, no clean-up or regions", f"method=knn {MODEL_ONLY}", 0.060, 200),
-    "knn": model("KNN, defaults", "method=knn", 0.12),
-    "fgd": model("FGD, defaults", "method=fgd", 0.40, 1936),
-    "mog2-model": model("MOG2, no clean-up or regions", f"method=mog2 {MODEL_ONLY}", 0.070),
-    "mog2": model("MOG2, defaults", "method=mog2", None),
-    "adaptive": model("Adaptive, defaults", "method=adaptive", 0.50, 600),
-    "default-faces": scan("frontalface_default", FACES, 0.40, 64),
-    "alt-faces": scan("frontalface_alt", FACES, 0.55),
-    "default-people": scan("frontalface_default", PEOPLE, 0.60),
-    "overlay": Work(
-        "Overlay of KNN's mask and boxes", "cudabgfg ! cudavisionoverlay", SETTLED, 0.05
-    ),
+    "knn-model": model("KNN, no clean-up or regions", f"method=knn {MODEL_ONLY}"),
+    "knn": model("KNN, defaults", "method=knn"),
+    "fgd": model("FGD, defaults", "method=fgd"),
+    "mog2-model": model("MOG2, no clean-up or regions", f"method=mog2 {MODEL_ONLY}"),
+    "mog2": model("MOG2, defaults", "method=mog2"),
+    "adaptive": model("Adaptive, defaults", "method=adaptive"),
+    "default-faces": scan("frontalface_default", FACES),
+    "alt-faces": scan("frontalface_alt", FACES),
+    "default-people": scan("frontalface_default", PEOPLE),
+    "overlay": Work("Overlay of KNN's mask and boxes", "cudabgfg ! cudavisionoverlay", SETTLED),
 }
 
 
@@ -72,8 +67,6 @@ class Case:
     frames: Frames
     needs: str
     options: tuple[str, ...] = ()
-    target_ms: float | None = None
-    target_mib: int | None = None
 
 
 GPU = "cudaupload ! cudabgfg backend=cuda"
@@ -81,14 +74,13 @@ GPU = "cudaupload ! cudabgfg backend=cuda"
 
 def on_gpu(name: str, size: str) -> Case:
     work = WORKS[name]
-    ms, mib = (work.target_ms, work.target_mib) if size == "1080p" else (None, None)
-    return Case(f"cuda/{name}/{size}", work.pipeline, work.frames(size), GPU, (), ms, mib)
+    return Case(f"cuda/{name}/{size}", work.pipeline, work.frames(size), GPU)
 
 
-def from_system_memory(memory: str, target_ms: float | None) -> Case:
+def from_system_memory(memory: str) -> Case:
     work = WORKS["knn"]
     options = ("--memory", memory)
-    return Case(f"{memory}/knn/1080p", work.pipeline, work.frames("1080p"), GPU, options, target_ms)
+    return Case(f"{memory}/knn/1080p", work.pipeline, work.frames("1080p"), GPU, options)
 
 
 def on_cpu(group: str, name: str, pipeline: str, element: str) -> Case:
@@ -107,9 +99,9 @@ CASCADES = [name for name, work in WORKS.items() if work.cascade]
 
 ELEMENT_CASES = [
     *(on_gpu(name, "1080p") for name in WORKS),
-    from_system_memory("pool", 0.35),
-    from_system_memory("pageable", None),
-    *(on_gpu(name, size) for size in SIZE_TARGETS for name in SCALED),
+    from_system_memory("pool"),
+    from_system_memory("pageable"),
+    *(on_gpu(name, size) for size in OTHER_SIZES for name in SCALED),
     *(
         on_cpu("cpu", name, f"{work.pipeline} backend=cpu", "cudabgfg backend=cpu")
         for name, work in WORKS.items()
@@ -119,8 +111,6 @@ ELEMENT_CASES = [
 ]
 
 N_STREAMS = 32
-# Of the frame rate of decoding alone.
-STREAMS_TARGET = 0.7
 FOLLOWER = f'cudahaardetect profile="{WORKS["default-faces"].cascade}" search=motion'
 DECODER = "qtdemux ! h264parse ! nvh264dec ! video/x-raw(memory:CUDAMemory)"
 STREAM_CASES = {

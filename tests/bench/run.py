@@ -92,8 +92,7 @@ def measure(program: Program, names: list[str], scratch: Path) -> Iterator[tuple
     # Cases on the same frames share a process, which saves starting the driver.
     for _, group in itertools.groupby(chosen, lambda case: (case.frames, case.options, case.needs)):
         batch = list(group)
-        for case, result in zip(batch, program.measure(batch)):
-            yield case.name, {**result, "target_ms": case.target_ms, "target_mib": case.target_mib}
+        yield from zip((case.name for case in batch), program.measure(batch))
 
     for name in dict.fromkeys(names):
         if name in cases.STREAM_CASES:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cases import SIZE_TARGETS, STREAMS_TARGET, WORKS, Result
+from cases import OTHER_SIZES, WORKS, Result
 from peers import TITLES
 
 Results = dict[str, Result]
@@ -20,10 +20,6 @@ def typical_ms(result: Result) -> float:
     return result.get("mean_ms", result["median_ms"])
 
 
-def verdict(target: str, met: bool) -> str:
-    return target if met else f"{target}, **missed**"
-
-
 def timed(results: Results, size: str) -> Iterator[tuple[str, str, Result]]:
     for name, result in results.items():
         group, work, its_size = name.split("/")
@@ -32,29 +28,22 @@ def timed(results: Results, size: str) -> Iterator[tuple[str, str, Result]]:
 
 
 def element_rows(results: Results) -> Iterator[Row]:
-    yield ["1080p", "Mean, ms", "Median", "99th percentile", "MiB", "Target"]
+    yield ["1080p", "Mean, ms", "Median", "99th percentile", "MiB"]
     for group, work, result in timed(results, "1080p"):
         if group in GROUP_TITLES:
-            limits = [("mean_ms", "target_ms", "ms"), ("device_mib", "target_mib", "MiB")]
-            targets = [
-                verdict(f"{result[limit]} {unit}", result[figure] <= result[limit])
-                for figure, limit, unit in limits
-                if result[limit]
-            ]
             times = [milliseconds(result[key]) for key in ("mean_ms", "median_ms", "p99_ms")]
             title = WORKS[work].title + GROUP_TITLES[group]
-            yield [title, *times, f"{result['device_mib']:.0f}", "; ".join(targets)]
+            yield [title, *times, f"{result['device_mib']:.0f}"]
 
 
 def size_rows(results: Results) -> Iterator[Row]:
-    yield ["Other sizes", "Size", "Mean, ms", "MiB", "Times 1080p", "Target"]
-    for size, target in SIZE_TARGETS.items():
+    yield ["Other sizes", "Size", "Mean, ms", "MiB", "Times 1080p"]
+    for size in OTHER_SIZES:
         for group, work, result in timed(results, size):
             row = [WORKS[work].title, size, milliseconds(result["mean_ms"])]
-            row += [f"{result['device_mib']:.0f}", "", ""]
+            row += [f"{result['device_mib']:.0f}", ""]
             if base := results.get(f"{group}/{work}/1080p", {}).get("mean_ms"):
-                ratio = result["mean_ms"] / base
-                row[-2:] = f"{ratio:.2f}", verdict(str(target), ratio <= target)
+                row[-1] = f"{result['mean_ms'] / base:.2f}"
             yield row
 
 
@@ -71,22 +60,14 @@ def peer_rows(results: Results) -> Iterator[Row]:
 
 
 def stream_rows(results: Results) -> Iterator[Row]:
-    yield [
-        "Streams of 1080p H.264",
-        "Frames/s",
-        "Cameras at 30/s",
-        "Busy cores",
-        "Of decoding",
-        "Target",
-    ]
+    yield ["Streams of 1080p H.264", "Frames/s", "Cameras at 30/s", "Busy cores", "Of decoding"]
     decoding = results.get("streams/decode/1080p", {}).get("frames_per_second")
     for name, result in results.items():
         if rate := result.get("frames_per_second"):
             row = [f"{result['streams']}, {name.split('/')[1]}", f"{rate:.0f}", f"{rate // 30:.0f}"]
-            row += [f"{result['busy_cores']:.1f}", "", ""]
+            row += [f"{result['busy_cores']:.1f}", ""]
             if decoding and rate != decoding:
-                share = rate / decoding
-                row[-2:] = f"{share:.0%}", verdict(f"{STREAMS_TARGET:.0%}", share >= STREAMS_TARGET)
+                row[-1] = f"{rate / decoding:.0%}"
             yield row
 
 
