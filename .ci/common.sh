@@ -28,14 +28,40 @@ install_packages() {
 
   echo "Installing the missing packages: ${missing[*]}"
   as_root apt-get -qq update
+  # A fresh container learns only now what apt offers.
+  require_gstreamer
   # Container images leave out /usr/share/doc, where the sample clips are.
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
     -o 'Dpkg::Options::=--path-include=/usr/share/doc/opencv-doc/*' "${missing[@]}" >/dev/null
 }
 
+# The version that a build would use: the one that pkg-config finds, or else
+# the one that apt offers. Prints nothing if neither knows.
+gstreamer_version() {
+  pkg-config --modversion gstreamer-1.0 2>/dev/null ||
+    LC_ALL=C apt-cache policy libgstreamer1.0-dev libgstreamer1.0-0 2>/dev/null |
+    sed -En 's/^ *Candidate: ([0-9]+:)?([0-9]+(\.[0-9]+)+).*/\2/p' | sed -n 1p || true
+}
+
+# Ends the script if that version is too old.
+require_gstreamer() {
+  local needed=1.22 version
+
+  version=$(gstreamer_version)
+  printf '%s\n' "$needed" "${version:-$needed}" | sort -CV && return
+  cat >&2 <<TEXT
+This system has GStreamer $version, and the plugin needs $needed or later.
+Use Debian 12, Ubuntu 24.04 or a later system, perhaps in a container. Or build
+against conda-forge's GStreamer: see "Other versions of GStreamer" in
+$root/docs/installing.md.
+TEXT
+  exit 1
+}
+
 # install_build_packages [PACKAGE...]
 # What the build needs, apart from the optional CUDA toolkit, and the others.
 install_build_packages() {
+  require_gstreamer
   install_packages gcc g++ meson ninja-build pkg-config libgl-dev \
     libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev \
     libgstreamer-plugins-bad1.0-dev libjson-glib-dev "$@"
@@ -44,7 +70,7 @@ install_build_packages() {
 # What the build and the tests need.
 install_test_packages() {
   install_build_packages ffmpeg opencv-data opencv-doc locales xz-utils \
-    gstreamer1.0-{tools,libav,plugins-base,plugins-good,plugins-bad,plugins-ugly} \
+    gstreamer1.0-{tools,libav,plugins-base,plugins-good,plugins-bad,plugins-ugly,opencv} \
     gir1.2-gst-plugins-base-1.0 python3-{gi,numpy,opencv,pytest,pytest-xdist}
 }
 

@@ -95,3 +95,58 @@ def test_it_names_a_file_that_is_no_video(tmp_path, name):
     assert done.returncode == 1
     assert re.fullmatch(rf"Cannot (read|process) .*{name}.*\n", done.stderr)
     assert "Result" not in done.stdout
+
+
+def quickstart_on(folder, installed=None, offered=None, has_lists=True):
+    """Runs it among stand-ins for a system's tools. Returns it, and the steps that it took."""
+    log, lists = folder / "log", folder / "lists"
+    tools = {
+        "pkg-config": f"echo {installed}" if installed else "exit 1",
+        "apt-cache": f"[ ! -f '{lists}' ] || echo '  Candidate: {offered}'",
+        "dpkg-query": "exit 1",
+        "sudo": 'exec "$@"',
+        "apt-get": f"echo $2 >>'{log}'; touch '{lists}'",
+        "meson": f"echo build >>'{log}'; exit 9",
+    }
+    for name, script in tools.items():
+        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / name).chmod(0o755)
+    log.touch()
+    if has_lists:
+        lists.touch()
+    path = f"{folder}:{os.environ['PATH']}"
+    done = quickstart(env={"PATH": path, "CUDAVISION_BUILD": str(folder / "build")})
+    return done, log.read_text().split()
+
+
+@pytest.mark.parametrize(
+    ("system", "steps"),
+    [
+        ({"installed": "1.20.3", "offered": "1.20.3-0ubuntu1.1"}, []),
+        ({"offered": "1.20.3-0ubuntu1.1"}, []),
+        ({"offered": "1.20.3-0ubuntu1.1", "has_lists": False}, ["update"]),
+    ],
+    ids=["installed", "offered", "fresh-container"],
+)
+def test_it_stops_at_once_on_an_old_gstreamer(tmp_path, system, steps):
+    done, taken = quickstart_on(tmp_path, **system)
+
+    assert (done.returncode, taken) == (1, steps)
+    assert re.search(r"GStreamer 1\.20\.3, .* needs 1\.22 or later", done.stderr)
+    assert "docs/installing.md" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "system",
+    [
+        {"offered": "1.22.0-2+deb12u1"},
+        {"offered": "1.24.2-1", "has_lists": False},
+        {"installed": "1.28.0", "offered": "1.20.3-0ubuntu1.1"},
+    ],
+    ids=["offered", "fresh-container", "own-copy"],
+)
+def test_it_goes_on_to_build_with_a_newer_gstreamer(tmp_path, system):
+    _, taken = quickstart_on(tmp_path, **system)
+
+    assert "install" in taken
+    assert taken[-1] == "build"
