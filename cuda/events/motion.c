@@ -61,8 +61,7 @@ end_episode (CuvMotion *motion, guint index)
   const Episode *episode = &g_array_index (motion->episodes, Episode, index);
 
   if (episode->has_begun)
-    motion->report (
-        motion->data, episode->zone, FALSE, episode->last.timestamp);
+    motion->report (motion->data, episode->zone, FALSE, episode->last);
   g_array_remove_index (motion->episodes, index);
 }
 
@@ -106,7 +105,7 @@ update_zone (CuvMotion *motion, const CuvMotionSettings *settings,
   if (!episode->has_begun &&
       has_lasted (episode->first, now, settings->min_time)) {
     episode->has_begun = TRUE;
-    motion->report (motion->data, zone, TRUE, episode->first.timestamp);
+    motion->report (motion->data, zone, TRUE, episode->first);
   }
 }
 
@@ -151,12 +150,12 @@ cuv_motion_update (CuvMotion *motion, const CuvMotionSettings *settings,
 
 void
 cuv_motion_skip_to (
-    CuvMotion *motion, const CuvMotionSettings *settings, guint64 timestamp)
+    CuvMotion *motion, const CuvMotionSettings *settings, guint64 time)
 {
   for (guint i = motion->episodes->len; i-- > 0;) {
-    guint64 last = g_array_index (motion->episodes, Episode, i).last.timestamp;
+    guint64 last = g_array_index (motion->episodes, Episode, i).last.time;
 
-    if (timestamp > last && (gdouble) (timestamp - last) >= settings->gap * 1e9)
+    if ((gdouble) (time - last) >= settings->gap * 1e9)
       end_episode (motion, i);
   }
 }

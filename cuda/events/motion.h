@@ -1,6 +1,7 @@
 /* Turns each frame's foreground into the beginnings and ends of motion. */
 #pragma once
 
+#include "events/moment.h"
 #include "mask/cleaner.h"
 
 typedef struct
@@ -9,16 +10,10 @@ typedef struct
   gdouble min_time, gap; /* seconds */
 } CuvMotionSettings;
 
-typedef struct
-{
-  guint64 time; /* nanoseconds that never go back */
-  guint64 timestamp; /* what events report */
-} CuvMoment;
-
-/* @zone is empty for the whole frame. @timestamp is that of the first moving
+/* @zone is empty for the whole frame. @moment is that of the first moving
  * frame, or of the last. */
 typedef void (*CuvMotionFunc) (
-    gpointer data, const gchar *zone, gboolean begins, guint64 timestamp);
+    gpointer data, const gchar *zone, gboolean begins, CuvMoment moment);
 
 typedef struct CuvMotion CuvMotion;
 
@@ -28,8 +23,8 @@ void cuv_motion_free (CuvMotion *motion);
 /* Zones are known by their names, so events outlast a change of shape. */
 void cuv_motion_update (CuvMotion *motion, const CuvMotionSettings *settings,
     const CuvZones *zones, const CuvMaskSummary *summary, CuvMoment now);
-/* No frame will come before @timestamp, which counts as quiet. */
+/* No frame will come before @time, which counts as quiet. */
 void cuv_motion_skip_to (
-    CuvMotion *motion, const CuvMotionSettings *settings, guint64 timestamp);
+    CuvMotion *motion, const CuvMotionSettings *settings, guint64 time);
 /* Ends all open events. */
 void cuv_motion_close (CuvMotion *motion);

@@ -1,4 +1,4 @@
-/* Parses the text of zones. */
+/* Parses the text of zones and lines. */
 #include "mask/zones.h"
 
 #include <math.h>
@@ -10,9 +10,19 @@
 
 typedef struct
 {
+  const gchar *noun, *shape, *example;
+  guint fewest_points;
+  const gchar *flaw; /* of one without extent */
+  gboolean (*has_extent) (const CuvZone *zone);
+} Kind;
+
+typedef struct
+{
+  const Kind *kind;
   const gchar *text;
   const gchar *at;
   const gchar *end; /* of the zone being read */
+  gchar **doubt;
   GError **error;
 } Parser;
 
@@ -61,8 +71,8 @@ read_coordinate (Parser *parser, gdouble *value)
   *value = g_ascii_strtod (parser->at, &end);
   if (end == parser->at || isnan (*value))
     return fail (parser, parser->at,
-        "expected a number (a zone looks like \"door=0.1,0.2 0.4,0.2 "
-        "0.4,0.9\")");
+        "expected a number (a %s looks like \"%s\")", parser->kind->noun,
+        parser->kind->example);
   if (*value < 0 || *value > 1)
     return fail (parser, parser->at,
         "a coordinate is outside 0..1 (it is a share of the picture's width "
@@ -84,25 +94,49 @@ read_point (Parser *parser, CuvPoint *point)
     return FALSE;
   if (!skip_space (parser) && parser->at != parser->end)
     return fail (parser, parser->at,
-        "expected a space between points, or a semicolon between zones");
+        "expected a space between points, or a semicolon between %ss",
+        parser->kind->noun);
   return TRUE;
+}
+
+/* Whether the point that was just read is the last on its line of text. */
+static gboolean
+ends_row (const Parser *parser)
+{
+  const gchar *at = parser->at;
+
+  do {
+    at = g_utf8_prev_char (at);
+  } while (
+      *at != '\n' && *at != '\r' && g_unichar_isspace (g_utf8_get_char (at)));
+  return *at == '\n' || *at == '\r' || parser->at == parser->end;
 }
 
 static gboolean
 read_points (Parser *parser, CuvZone *zone)
 {
+  const Kind *kind = parser->kind;
   CuvPoint points[CUV_MAX_ZONE_POINTS];
-  guint n_points = 0;
+  guint n_points = 0, row_start = 0, n_whole_rows = 0;
 
   skip_space (parser);
   while (parser->at != parser->end) {
     if (n_points == CUV_MAX_ZONE_POINTS)
       return fail (parser, parser->at,
-          "zone \"%s\" has too many points (the limit is %d)", zone->name,
-          CUV_MAX_ZONE_POINTS);
+          "%s \"%s\" has too many points (the limit is %d)", kind->noun,
+          zone->name, CUV_MAX_ZONE_POINTS);
     if (!read_point (parser, &points[n_points++]))
       return FALSE;
+    if (ends_row (parser)) {
+      n_whole_rows += n_points - row_start >= kind->fewest_points;
+      row_start = n_points;
+    }
   }
+  if (n_whole_rows > 1 && !*parser->doubt)
+    *parser->doubt = g_strdup_printf (
+        "%s \"%s\" goes on after a line break, and is read as one %s. To "
+        "separate %ss, put a semicolon between them",
+        kind->noun, zone->name, kind->shape, kind->noun);
   zone->points = g_memdup2 (points, n_points * sizeof (CuvPoint));
   zone->n_points = n_points;
   return TRUE;
@@ -129,8 +163,8 @@ check_semicolon (const Parser *parser, const gchar *name)
   const gchar *two_points = ",\\s*+[\\d.]++\\s++[\\d.]++\\s*+,";
 
   if (g_regex_match_simple (two_points, name, 0, 0))
-    return fail (
-        parser, parser->at - 1, "expected a semicolon before this zone's name");
+    return fail (parser, parser->at - 1,
+        "expected a semicolon before this %s's name", parser->kind->noun);
   return TRUE;
 }
 
@@ -149,14 +183,27 @@ has_area (const CuvZone *zone)
 }
 
 static gboolean
+has_length (const CuvZone *line)
+{
+  const CuvPoint *p = line->points;
+
+  for (guint i = 1; i < line->n_points; i++) {
+    if (p[i].x != p[0].x || p[i].y != p[0].y)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
 read_zone (Parser *parser, CuvZones *zones)
 {
+  const Kind *kind = parser->kind;
   const gchar *start = parser->at;
   CuvZone *zone;
 
   if (zones->n_zones == CUV_MAX_ZONES)
-    return fail (
-        parser, start, "too many zones (the limit is %d)", CUV_MAX_ZONES);
+    return fail (parser, start, "too many %ss (the limit is %d)", kind->noun,
+        CUV_MAX_ZONES);
 
   zone = &zones->zones[zones->n_zones++];
   zone->name = read_name (parser, zones->n_zones);
@@ -166,26 +213,27 @@ read_zone (Parser *parser, CuvZones *zones)
     return FALSE;
   for (const CuvZone *other = zones->zones; other != zone; other++) {
     if (g_str_equal (other->name, zone->name))
-      return fail (parser, start, "duplicate zone name \"%s\"", zone->name);
+      return fail (
+          parser, start, "duplicate %s name \"%s\"", kind->noun, zone->name);
   }
 
   if (!read_points (parser, zone))
     return FALSE;
-  if (zone->n_points < 3)
+  if (zone->n_points < kind->fewest_points)
     return fail (parser, start,
-        "zone \"%s\" has too few points (%u; a polygon needs 3)", zone->name,
-        zone->n_points);
-  if (!has_area (zone))
-    return fail (parser, start,
-        "zone \"%s\" has no area (its points are on one line)", zone->name);
+        "%s \"%s\" has too few points (%u; a %s needs %u)", kind->noun,
+        zone->name, zone->n_points, kind->shape, kind->fewest_points);
+  if (!kind->has_extent (zone))
+    return fail (
+        parser, start, "%s \"%s\" has %s", kind->noun, zone->name, kind->flaw);
   return TRUE;
 }
 
-CuvZones *
-cuv_zones_parse (const gchar *text, GError **error)
+static CuvZones *
+parse (const Kind *kind, const gchar *text, GError **error)
 {
   g_autoptr (CuvZones) zones = g_atomic_rc_box_new0 (CuvZones);
-  Parser parser = { .error = error };
+  Parser parser = { .kind = kind, .doubt = &zones->doubt, .error = error };
   const gchar *invalid;
 
   zones->text = g_strdup (text ? text : "");
@@ -207,6 +255,25 @@ cuv_zones_parse (const gchar *text, GError **error)
 }
 
 CuvZones *
+cuv_zones_parse (const gchar *text, GError **error)
+{
+  static const Kind polygons = { "zone", "polygon",
+    "door=0.1,0.2 0.4,0.2 0.4,0.9", 3, "no area (its points are on one line)",
+    has_area };
+
+  return parse (&polygons, text, error);
+}
+
+CuvZones *
+cuv_zones_parse_lines (const gchar *text, GError **error)
+{
+  static const Kind polylines = { "line", "line", "gate=0.4,0 0.4,1", 2,
+    "no length (its points are the same)", has_length };
+
+  return parse (&polylines, text, error);
+}
+
+CuvZones *
 cuv_zones_ref (CuvZones *zones)
 {
   return g_atomic_rc_box_acquire (zones);
@@ -223,6 +290,7 @@ clear_zones (gpointer data)
   }
   g_free (zones->zones);
   g_free (zones->text);
+  g_free (zones->doubt);
 }
 
 void

@@ -24,10 +24,13 @@ typedef struct
   gchar *text;
   CuvZone *zones;
   guint n_zones;
+  gchar *doubt; /* why the text may not mean what its writer meant, or NULL */
 } CuvZones;
 
 /* NULL or blank @text gives no zones. An error points at the place. */
 CuvZones *cuv_zones_parse (const gchar *text, GError **error);
+/* The same for polylines, which need two points and no area. */
+CuvZones *cuv_zones_parse_lines (const gchar *text, GError **error);
 CuvZones *cuv_zones_ref (CuvZones *zones);
 void cuv_zones_unref (CuvZones *zones);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvZones, cuv_zones_unref)

@@ -4,7 +4,6 @@
 #include "cudavision.h"
 #include "base/caps.h"
 #include "base/backend-choice.h"
-#include "base/clock.h"
 #include "memory/mask-pool.h"
 
 #define GST_CAT_DEFAULT (GST_CUDA_VISION_FILTER_GET_CLASS (self)->log)
@@ -101,7 +100,7 @@ gst_cuda_vision_filter_start (GstBaseTransform *transform)
   GstCudaVisionFilterPrivate *priv = PRIVATE (self);
   g_autoptr (GError) error = NULL;
 
-  priv->clock = (GstCudaVisionClock){ 0 };
+  gst_cuda_vision_clock_init (&priv->clock);
   priv->device.element = GST_ELEMENT (self);
   priv->device.log = klass->log;
   if (gst_cuda_vision_backend_choice_start (
@@ -126,12 +125,18 @@ gst_cuda_vision_filter_set_caps (
 static gboolean
 gst_cuda_vision_filter_sink_event (GstBaseTransform *transform, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP ||
-      GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
-    gst_cuda_vision_clock_interrupt (&PRIVATE (transform)->clock);
-    interrupt (GST_CUDA_VISION_FILTER (transform));
-  }
-  return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (transform, event);
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (transform);
+  gboolean flushes = GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP;
+  gboolean ok;
+
+  if (!gst_cuda_vision_clock_take_event (&PRIVATE (self)->clock, event) &&
+      !flushes)
+    interrupt (self);
+  ok = GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (transform, event);
+  /* Only now can the events that end here go downstream. */
+  if (flushes)
+    interrupt (self);
+  return ok;
 }
 
 static void
@@ -229,7 +234,8 @@ gst_cuda_vision_filter_transform_ip (
   GstCudaVisionFilterPrivate *priv = PRIVATE (self);
   g_autoptr (GError) error = NULL;
 
-  if (!gst_cuda_vision_clock_advance (&priv->clock, buffer, &priv->info))
+  if (!gst_cuda_vision_clock_advance (
+          &priv->clock, transform->sinkpad, buffer, &priv->info))
     interrupt (self);
   if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) &&
       gst_buffer_get_size (buffer) == 0)
@@ -257,7 +263,13 @@ gst_cuda_vision_filter_get_info (GstCudaVisionFilter *filter)
 guint64
 gst_cuda_vision_filter_get_time (GstCudaVisionFilter *filter)
 {
-  return PRIVATE (filter)->clock.time;
+  return PRIVATE (filter)->clock.now.time;
+}
+
+const GstCudaVisionClock *
+gst_cuda_vision_filter_get_clock (GstCudaVisionFilter *filter)
+{
+  return &PRIVATE (filter)->clock;
 }
 
 const CuvFrame *

@@ -5,6 +5,7 @@
 #include <gst/base/gstbasetransform.h>
 #include <gst/video/video.h>
 
+#include "base/clock.h"
 #include "memory/transfer.h"
 #include "mask/mask.h"
 
@@ -33,6 +34,10 @@ struct _GstCudaVisionFilterClass
    * when frames come from another CUDA context. */
   void (*release) (GstCudaVisionFilter *filter);
 };
+
+/* For the streaming thread. */
+const GstCudaVisionClock *gst_cuda_vision_filter_get_clock (
+    GstCudaVisionFilter *filter);
 
 /* The rest is for use inside process, and what it returns is valid until
  * process returns. */

@@ -4,4 +4,5 @@ element_sources += files(
   'clock.c',
   'filter.c',
   'settings.c',
+  'zones.c',
 )

@@ -19,6 +19,8 @@
 #include "base/filter.h"
 #include "meta/meta.h"
 #include "base/settings.h"
+#include "base/zones.h"
+#include "meta/events.h"
 #include "track/tracker.h"
 
 GST_DEBUG_CATEGORY_STATIC (debug_category);
@@ -29,21 +31,13 @@ GST_DEBUG_CATEGORY_STATIC (debug_category);
 G_DECLARE_FINAL_TYPE (
     GstCudaBgFg, gst_cuda_bg_fg, GST, CUDA_BG_FG, GstCudaVisionFilter)
 
-typedef struct
-{
-  CuvZones *zones;
-  /* A text that did not parse, kept for the error at the next start. */
-  gchar *bad_text;
-  GError *problem;
-} ZonesProperty;
-
 struct _GstCudaBgFg
 {
   GstCudaVisionFilter parent;
 
   /* Guarded by the object lock. */
   GstCudaBgFgSettings wanted;
-  ZonesProperty zones, ignore_zones;
+  GstCudaVisionZonesProperty zones, ignore_zones;
   gboolean must_reset;
 
   /* The streaming thread's. */
@@ -63,50 +57,13 @@ GST_ELEMENT_REGISTER_DEFINE (
     cudabgfg, "cudabgfg", GST_RANK_NONE, gst_cuda_bg_fg_get_type ());
 
 static void
-post (GstCudaBgFg *self, GstStructure *fields)
-{
-  gst_element_post_message (
-      GST_ELEMENT (self), gst_message_new_element (GST_OBJECT (self), fields));
-}
-
-static void
 post_motion (
-    gpointer self, const gchar *zone, gboolean begins, guint64 timestamp)
+    gpointer self, const gchar *zone, gboolean begins, CuvMoment moment)
 {
-  post (self,
+  gst_cuda_vision_event_post (GST_BASE_TRANSFORM_SRC_PAD (self),
       gst_structure_new ("motion", begins ? "motion_begin" : "motion_finished",
-          G_TYPE_UINT64, timestamp, "zone", G_TYPE_STRING, zone, NULL));
-}
-
-static void
-clear_zones_property (ZonesProperty *property)
-{
-  g_clear_pointer (&property->zones, cuv_zones_unref);
-  g_clear_pointer (&property->bad_text, g_free);
-  g_clear_error (&property->problem);
-}
-
-static void
-set_zones (GstCudaBgFg *self, ZonesProperty *property, const gchar *name,
-    const gchar *text)
-{
-  g_autoptr (GError) problem = NULL;
-  CuvZones *zones = cuv_zones_parse (text, &problem);
-  gboolean keeps_old;
-
-  g_prefix_error (&problem, "Bad %s: ", name);
-  GST_OBJECT_LOCK (self);
-  keeps_old = problem && GST_STATE (self) >= GST_STATE_PAUSED;
-  if (!keeps_old) {
-    clear_zones_property (property);
-    *property = (ZonesProperty){ zones, zones ? NULL : g_strdup (text),
-      g_steal_pointer (&problem) };
-  }
-  GST_OBJECT_UNLOCK (self);
-
-  if (keeps_old)
-    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
-        ("%s. The earlier zones stay.", problem->message), (NULL));
+          G_TYPE_UINT64, moment.timestamp, "zone", G_TYPE_STRING, zone, NULL),
+      moment);
 }
 
 static void
@@ -114,16 +71,6 @@ drop_zones (GstCudaBgFgSettings *settings)
 {
   g_clear_pointer (&settings->subtractor.cleaner.zones, cuv_zones_unref);
   g_clear_pointer (&settings->subtractor.cleaner.ignore_zones, cuv_zones_unref);
-}
-
-static gboolean
-copy_zones (const ZonesProperty *property, CuvZones **zones, GError **error)
-{
-  if (property->problem)
-    g_propagate_error (error, g_error_copy (property->problem));
-  else
-    *zones = cuv_zones_ref (property->zones);
-  return !property->problem;
 }
 
 static gboolean
@@ -135,13 +82,16 @@ take_settings (GstCudaBgFg *self, GError **error)
 
   GST_OBJECT_LOCK (self);
   settings = self->wanted;
-  ok = copy_zones (&self->zones, &subtractor->cleaner.zones, error) &&
-      copy_zones (
-          &self->ignore_zones, &subtractor->cleaner.ignore_zones, error);
   GST_OBJECT_UNLOCK (self);
 
   subtractor->method = gst_cuda_bg_fg_settings_get_method (&settings);
-  ok = ok && cuv_subtractor_check (subtractor, error);
+  subtractor->cleaner.zones =
+      gst_cuda_vision_zones_take (GST_ELEMENT (self), &self->zones, error);
+  if (subtractor->cleaner.zones)
+    subtractor->cleaner.ignore_zones = gst_cuda_vision_zones_take (
+        GST_ELEMENT (self), &self->ignore_zones, error);
+  ok = subtractor->cleaner.ignore_zones &&
+      cuv_subtractor_check (subtractor, error);
   drop_zones (ok ? &self->settings : &settings);
   if (ok)
     self->settings = settings;
@@ -248,9 +198,8 @@ post_events (GstCudaBgFg *self, const CuvSubtraction *result, CuvMoment now)
   static const CuvMaskSummary quiet;
 
   if (result->scene_changed)
-    post (self,
-        gst_structure_new (
-            "scene-change", "timestamp", G_TYPE_UINT64, now.timestamp, NULL));
+    gst_cuda_vision_event_post (GST_BASE_TRANSFORM_SRC_PAD (self),
+        gst_structure_new_empty ("scene-change"), now);
   cuv_motion_update (self->motion, &self->settings.motion,
       self->settings.subtractor.cleaner.zones,
       result->is_warming_up ? &quiet : &result->summary, now);
@@ -294,9 +243,7 @@ gst_cuda_bg_fg_process (
 {
   GstCudaBgFg *self = GST_CUDA_BG_FG (filter);
   const GstVideoInfo *info = gst_cuda_vision_filter_get_info (filter);
-  guint64 time = gst_cuda_vision_filter_get_time (filter);
-  CuvMoment now = { time,
-    GST_BUFFER_PTS_IS_VALID (buffer) ? GST_BUFFER_PTS (buffer) : time };
+  CuvMoment now = gst_cuda_vision_filter_get_clock (filter)->now;
   g_autoptr (GstBuffer) mask_buffer = NULL;
   const CuvSubtraction *result;
   CuvMask mask;
@@ -313,7 +260,7 @@ gst_cuda_bg_fg_process (
     return FALSE;
 
   attach_mask (self, buffer, mask_buffer, &mask, result);
-  attach_regions (self, buffer, &result->summary, time);
+  attach_regions (self, buffer, &result->summary, now.time);
   post_events (self, result, now);
   return TRUE;
 }
@@ -337,13 +284,11 @@ static gboolean
 gst_cuda_bg_fg_sink_event (GstBaseTransform *transform, GstEvent *event)
 {
   GstCudaBgFg *self = GST_CUDA_BG_FG (transform);
-  GstClockTime start, duration;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
-    gst_event_parse_gap (event, &start, &duration);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_GAP)
     cuv_motion_skip_to (self->motion, &self->settings.motion,
-        GST_CLOCK_TIME_IS_VALID (duration) ? start + duration : start);
-  }
+        gst_cuda_vision_clock_find_gap_end (
+            gst_cuda_vision_filter_get_clock (&self->parent), event));
   return GST_BASE_TRANSFORM_CLASS (gst_cuda_bg_fg_parent_class)
       ->sink_event (transform, event);
 }
@@ -367,8 +312,7 @@ gst_cuda_bg_fg_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   if (id == PROP_ZONES || id == PROP_IGNORE_ZONES)
-    set_zones (GST_CUDA_BG_FG (object), G_STRUCT_MEMBER_P (object, id),
-        pspec->name, g_value_get_string (value));
+    gst_cuda_vision_zones_set (object, id, value, pspec, cuv_zones_parse);
   else
     gst_cuda_vision_setting_set (object, id, value, pspec);
 }
@@ -377,16 +321,10 @@ static void
 gst_cuda_bg_fg_get_property (
     GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  if (id == PROP_ZONES || id == PROP_IGNORE_ZONES) {
-    const ZonesProperty *property = G_STRUCT_MEMBER_P (object, id);
-
-    GST_OBJECT_LOCK (object);
-    g_value_set_string (
-        value, property->zones ? property->zones->text : property->bad_text);
-    GST_OBJECT_UNLOCK (object);
-  } else {
+  if (id == PROP_ZONES || id == PROP_IGNORE_ZONES)
+    gst_cuda_vision_zones_get (object, id, value);
+  else
     gst_cuda_vision_setting_get (object, id, value, pspec);
-  }
 }
 
 static void
@@ -394,8 +332,8 @@ gst_cuda_bg_fg_finalize (GObject *object)
 {
   GstCudaBgFg *self = GST_CUDA_BG_FG (object);
 
-  clear_zones_property (&self->zones);
-  clear_zones_property (&self->ignore_zones);
+  gst_cuda_vision_zones_clear (&self->zones);
+  gst_cuda_vision_zones_clear (&self->ignore_zones);
   drop_zones (&self->settings);
   cuv_motion_free (self->motion);
   cuv_tracker_free (self->tracker);

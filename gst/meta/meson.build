@@ -1,5 +1,6 @@
 element_sources += files(
   'analytics.c',
+  'events.c',
   'meta.c',
   'object.c',
 )
