@@ -67,6 +67,8 @@ def test_pipeline_runs_to_its_end(command, video, tmp_path):
     assert done.returncode == 0, done.stderr
     assert "WARNING" not in done.stdout + done.stderr
     assert wanted.strip() in done.stdout
+    if "cudavisionjson" in launch and "fdsink" in launch:
+        assert sum(len(json.loads(line)["objects"]) for line in done.stdout.splitlines()) > 0
     for name in locations(launch, "filesink"):
         if "cudavisionjson" in launch and "json" in name:
             lines = (tmp_path / name).read_text().splitlines()
