@@ -5,6 +5,9 @@ with Pipeline("cudabgfg name=bgfg") as pipeline:
         mask = pipeline.push(frame).mask
 """
 
+import functools
+import os
+
 import gi
 import numpy as np
 
@@ -23,6 +26,19 @@ PATIENCE = 300 * Gst.SECOND
 
 class PipelineError(Exception):
     """An error message from the bus."""
+
+
+@functools.cache
+def has_gpu():
+    probe = Gst.parse_launch("cudabgfg backend=cuda")
+    started = probe.set_state(Gst.State.PAUSED) != Gst.StateChangeReturn.FAILURE
+    probe.set_state(Gst.State.NULL)
+    return started
+
+
+def automatic_backend():
+    """The back end that backend=auto has to choose."""
+    return "cuda" if os.environ.get("CUDAVISION_REQUIRE_GPU") == "1" or has_gpu() else "cpu"
 
 
 def fields(structure):
@@ -129,7 +145,10 @@ class Pipeline:
         buffer.duration = Gst.SECOND // self.fps
         self.n_frames += 1
         self["in"].emit("push-buffer", buffer)
-        return Result(self._pull())
+        result = Result(self._pull())
+        if self.n_frames == 1:
+            self._check_backends()
+        return result
 
     def finish(self):
         """Ends the stream, and collects the messages that this brings."""
@@ -145,6 +164,15 @@ class Pipeline:
     def warnings(self):
         warnings = (m for m in self.messages if m.type == Gst.MessageType.WARNING)
         return [m.parse_warning()[0].message for m in warnings]
+
+    def _check_backends(self):
+        """Both give the same bytes, so nothing else would show a fallback to the CPU."""
+        for element in self.pipeline.children:
+            if element.find_property("active-backend"):
+                asked = element.props.backend.value_nick
+                expected = automatic_backend() if asked == "auto" else asked
+                active = element.props.active_backend.value_nick
+                assert active == expected, f"{element.name} ran on {active}, not on {expected}"
 
     def _pull(self):
         for _ in range(PATIENCE // POLL):

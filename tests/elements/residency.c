@@ -148,17 +148,11 @@ check_decoded_results (const gchar *source)
 
 GST_START_TEST (test_decoded_frames_stay_on_the_gpu)
 {
-  g_autoptr (GstElementFactory) decoder =
-      gst_element_factory_find ("nvh264dec");
   g_autofree gchar *folder = NULL, *clip = NULL, *source = NULL;
   g_autofree gchar *main_job = g_strdup_printf (
       "cudabgfg ! cudahaardetect profile=\"%s\"",
       test_opencv_path ("haarcascades/haarcascade_frontalface_default.xml"));
 
-  if (!decoder) {
-    test_report_skip (__func__, "GStreamer has no nvh264dec");
-    return;
-  }
   folder = g_dir_make_tmp (NULL, NULL);
   clip = find_h264_clip (folder);
   source = g_strdup_printf (
@@ -174,11 +168,18 @@ GST_END_TEST;
 static void
 add_tests (TCase *tcase)
 {
+  g_autoptr (GstElementFactory) decoder =
+      gst_element_factory_find ("nvh264dec");
+
   test_watch_pipelines (tcase);
   test_add_on_gpu (tcase, test_nothing_is_allocated_in_the_steady_state);
   test_add_on_gpu (tcase, test_shared_frames_cost_no_allocations);
   test_add_on_gpu (tcase, test_uploaded_frames_stay_on_the_gpu);
-  test_add_on_gpu (tcase, test_decoded_frames_stay_on_the_gpu);
+  if (decoder)
+    test_add_on_gpu (tcase, test_decoded_frames_stay_on_the_gpu);
+  else
+    test_report_skip (
+        "test_decoded_frames_stay_on_the_gpu", "GStreamer has no nvh264dec");
 }
 
 TEST_MAIN ("residency", add_tests)

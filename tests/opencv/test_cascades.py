@@ -12,10 +12,17 @@ import pytest
 
 import clips
 from cascades import FOREIGN, STOCK, random_cascade, stock, unpack
-from paths import BUILD, shared
+from paths import BUILD, CLIPS, shared
 from pipelines import Gst, Pipeline, run
 
 cv2.setNumThreads(1)
+
+# A sample that has hits, and a scale factor, for cascades that find nothing in the cartoon.
+NOT_IN_THE_VIDEO = {
+    "haarcascade_frontalface_alt_tree": ("messi5.jpg", 1.03),
+    "haarcascade_lowerbody": ("vtest.avi", 1.25),
+    "haarcascade_russian_plate_number": ("imageTextN.png", 1.25),
+}
 
 
 @pytest.fixture(scope="module")
@@ -64,17 +71,21 @@ def test_opencv_data_is_complete():
 
 @pytest.mark.parametrize("path", STOCK, ids=lambda path: path.stem)
 def test_stock_cascade_on_video(path, frames):
-    assert_equals_cv2(path, frames)
+    n_raw = assert_equals_cv2(path, frames)
+    if path.stem in NOT_IN_THE_VIDEO:
+        name, scale = NOT_IN_THE_VIDEO[path.stem]
+        n_raw += assert_equals_cv2(path, clips.decode(CLIPS / name, 1), scale=scale)
+    assert n_raw > 0
 
 
 @pytest.mark.parametrize("path", STOCK, ids=lambda path: path.stem)
 def test_stock_cascade_on_photos(path, photos):
-    assert_equals_cv2(path, photos)
+    assert assert_equals_cv2(path, photos) > 0
 
 
 @pytest.mark.parametrize("name", FOREIGN)
 def test_foreign_cascade(name, frames, photos, tmp_path):
-    assert_equals_cv2(unpack(name, tmp_path), frames + photos)
+    assert assert_equals_cv2(unpack(name, tmp_path), frames + photos) > 0
 
 
 def test_comment_before_the_declaration(frames, tmp_path):
@@ -134,8 +145,9 @@ def test_converted_cascade(name, frames, tmp_path):
     assert assert_equals_cv2(stock(name), frames, ours) > 0
 
 
-@pytest.mark.skipif(not Gst.ElementFactory.find("facedetect"), reason="needs gstreamer1.0-opencv")
 def test_messages_equal_those_of_facedetect(frames):
+    assert Gst.ElementFactory.find("facedetect"), "install gstreamer1.0-opencv"
+
     def messages(element):
         with Pipeline(element, video_format="RGB") as pipeline:
             for frame in frames:
