@@ -72,3 +72,4 @@ foreach source : programs
 endforeach
 
 subdir('bench')
+subdir('emulator')

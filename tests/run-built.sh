@@ -5,10 +5,11 @@ set -uo pipefail
 
 usage() {
   cat <<TEXT
-usage: $0 [-j JOBS] [-t SECONDS] [-s TOOL] BUILD [PROGRAM...]
+usage: $0 [-e] [-j JOBS] [-t SECONDS] [-s TOOL] BUILD [PROGRAM...]
 
   BUILD    holds gst/libgstcudavision.so and the programs in tests/
   PROGRAM  a name or pattern, such as 'elements-*'; the default is all
+  -e       use the build's emulated GPU, which \`ninja emulator\` makes
   -j       programs at a time; the default is one for each core
   -t       how long a program may take; the default is 900
   -s       run under this tool of compute-sanitizer, such as memcheck
@@ -16,19 +17,21 @@ TEXT
   exit 2
 }
 
-# Leaves the output in PROGRAM.log and the exit status in PROGRAM.status.
+# Leaves the output in PROGRAM.log and the exit status and seconds in PROGRAM.status.
 run_program() {
+  local start=$SECONDS
+
   timeout -k 5 "$limit" "${sanitizer[@]}" "$build/tests/$1" >"$logs/$1.log" 2>&1
-  echo $? >"$logs/$1.status"
+  echo $? $((SECONDS - start)) >"$logs/$1.status"
 }
 
 # Adds a program's tests to the totals. A bad exit status counts as a failure
 # even if no test failed, as after a crash, a time-out or a sanitizer's report.
 report_program() {
-  local log=$logs/$1.log status checks failures errors bad skips
+  local log=$logs/$1.log status seconds checks failures errors bad skips
   local summary='s/^[0-9]+%: Checks: ([0-9]+), Failures: ([0-9]+), Errors: ([0-9]+)$/\1 \2 \3/p'
 
-  status=$(<"$logs/$1.status")
+  read -r status seconds <"$logs/$1.status"
   read -r checks failures errors < <(sed -En "$summary" "$log" | tail -n 1)
   bad=$((failures + errors))
   skips=$(grep -c '^SKIP: ' "$log")
@@ -36,7 +39,7 @@ report_program() {
   skipped=$((skipped + skips))
 
   if ((status == 0 && bad == 0)) && [ -n "$checks" ]; then
-    echo "ok    $1: $checks passed, $skips skipped"
+    echo "ok    $1: $checks passed, $skips skipped, $seconds s"
   else
     failed=$((failed + (bad > 0 ? bad : 1)))
     echo "FAIL  $1: exit status $status$( ((status == 124)) && echo ', out of time')"
@@ -44,9 +47,10 @@ report_program() {
   fi
 }
 
-jobs=$(nproc) limit=900 sanitizer=()
-while getopts j:t:s: option; do
+jobs=$(nproc) limit=900 sanitizer=() emulated=0
+while getopts ej:t:s: option; do
   case $option in
+    e) emulated=1 ;;
     j) jobs=$OPTARG ;;
     t) limit=$OPTARG ;;
     # Some tests make driver calls fail on purpose, and some make none.
@@ -70,6 +74,11 @@ done
 
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
+
+if ((emulated)); then
+  export LD_LIBRARY_PATH=$build/tests/emulator${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  export CUDAVISION_REQUIRE_GPU=1 GST_REGISTRY=${GST_REGISTRY:-$build/registry-emulated.bin}
+fi
 
 # The other plugins are scanned once. Each program scans ours itself, because
 # GStreamer's scanner cannot load a plugin that was built with a sanitizer.
