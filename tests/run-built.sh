@@ -77,7 +77,8 @@ trap 'rm -rf "$logs"' EXIT
 
 if ((emulated)); then
   export LD_LIBRARY_PATH=$build/tests/emulator${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-  export CUDAVISION_REQUIRE_GPU=1 GST_REGISTRY=${GST_REGISTRY:-$build/registry-emulated.bin}
+  export CUDAVISION_REQUIRE_GPU=1 CUDAVISION_EMULATED=1
+  export GST_REGISTRY=${GST_REGISTRY:-$build/registry-emulated.bin}
 fi
 
 # The other plugins are scanned once. Each program scans ours itself, because

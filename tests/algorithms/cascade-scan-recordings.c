@@ -6,6 +6,7 @@
 
 #define FOLDER "data/recordings"
 #define N_FRAMES 270
+#define FRAME_STEP TEST_AMOUNT (1, 90)
 
 static gboolean
 has_box (const GArray *found, JsonArray *numbers)
@@ -43,7 +44,7 @@ check_recording (TestBackend backend, const TestClip *clip, const gchar *name)
   g_autoptr (CuvCascade) cascade = cuv_cascade_load (nvbin, NULL);
   g_autoptr (JsonParser) parser = json_parser_new ();
   CuvDetectorSettings settings = { 1.2, 4, .scaling = CUV_SCALING_INTEGER };
-  guint equal = 0;
+  guint compared = 0, equal = 0;
 
   fail_unless (cascade && json_parser_load_from_file (parser, json, NULL));
 
@@ -52,15 +53,15 @@ check_recording (TestBackend backend, const TestClip *clip, const gchar *name)
 
   test_detector_set_noise (
       test, GST_VIDEO_FORMAT_BGR, clip->width, clip->height, 0);
-  for (guint i = 0; i < N_FRAMES; i++) {
+  for (guint i = FRAME_STEP / 2; i < N_FRAMES; i += FRAME_STEP, compared++) {
     test_clip_fill_picture (clip, i, test->picture);
 
     g_autoptr (GArray) found = test_detect (test, settings, NULL);
 
     equal += are_equal (found, json_array_get_array_element (frames, i));
   }
-  g_print ("%s: %u of %u frames equal NCV's\n", name, equal, N_FRAMES);
-  fail_unless (100 * equal >= 99 * N_FRAMES);
+  g_print ("%s: %u of %u frames equal NCV's\n", name, equal, compared);
+  fail_unless (100 * equal >= 99 * compared);
 }
 
 GST_START_TEST (test_recordings)

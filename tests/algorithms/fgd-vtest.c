@@ -5,7 +5,7 @@
 #include "support/clip.h"
 #include "support/model.h"
 
-#define N_FRAMES 300
+#define N_FRAMES TEST_AMOUNT (300, 10)
 
 /* CRC-32s of all that OpenCV gave from frame 1 to this one. The last is over
  * the CRC-32 of each BGR background image. */
@@ -21,7 +21,7 @@ static const Checksums recorded[] = {
   { 49, 0x68a96a08, 0x5b09a0ec, 0x3134e46d, 0xd145300d },
   { 99, 0xc5063149, 0xde63156a, 0x3e6e007c, 0x304fbcd1 },
   { 199, 0xb0670f7d, 0x55ae2427, 0xeaeffb30, 0x48397074 },
-  { N_FRAMES - 1, 0x4287dc63, 0x73a4af97, 0x5debd89f, 0x24d199a2 },
+  { 299, 0x4287dc63, 0x73a4af97, 0x5debd89f, 0x24d199a2 },
 };
 
 /* Continues zlib's CRC-32 over the low @n_bytes of each word. */
@@ -111,7 +111,7 @@ GST_START_TEST (test_equals_opencv)
     if (i == expected->frame)
       compare_checksums (&sums, expected++);
   }
-  fail_unless (expected == recorded + G_N_ELEMENTS (recorded));
+  fail_unless (expected[-1].frame == N_FRAMES - 1);
 
   cuv_backend_release (backend, image);
   cuv_fgd_method.free (model);

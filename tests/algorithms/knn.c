@@ -32,8 +32,8 @@ GST_START_TEST (test_backends_agree_in_every_format)
         &cuv_knn_method, &settings, test_formats[i], 33, 17, 24);
   test_model_compare_backends (
       &cuv_knn_method, &settings, GST_VIDEO_FORMAT_BGRx, 36, 17, 24);
-  test_model_compare_backends (
-      &cuv_knn_method, &settings, GST_VIDEO_FORMAT_NV12, 766, 570, 24);
+  test_model_compare_backends (&cuv_knn_method, &settings,
+      GST_VIDEO_FORMAT_NV12, TEST_AMOUNT (766, 382), TEST_AMOUNT (570, 90), 24);
   test_model_compare_backends (
       &cuv_knn_method, &settings, GST_VIDEO_FORMAT_RGB, 1, 1, 24);
 }
@@ -65,13 +65,14 @@ GST_START_TEST (test_backends_agree_with_other_settings)
 }
 GST_END_TEST
 
-/* Of all masks that cv2.createBackgroundSubtractorKNN() gives for 300 frames
+/* Of all masks that cv2.createBackgroundSubtractorKNN() gives for these frames
  * after cv2.setRNGSeed(0). For hosts without cv2: tests/opencv compares live.
  */
 GST_START_TEST (test_real_video_gives_the_masks_of_opencv)
 {
   CuvModelSettings settings = test_model_defaults ();
-  g_autoptr (TestClip) clip = test_clip_new (TEST_CLIP_VTEST, 300);
+  g_autoptr (TestClip) clip =
+      test_clip_new (TEST_CLIP_VTEST, TEST_AMOUNT (300, 20));
   g_autoptr (CuvBackend) backend = test_backend_new (__i__);
   g_autoptr (TestPicture) picture = test_picture_new (
       backend, GST_VIDEO_FORMAT_BGR, clip->width, clip->height, 0);
@@ -87,8 +88,9 @@ GST_START_TEST (test_real_video_gives_the_masks_of_opencv)
     g_checksum_update (
         sum, g_bytes_get_data (mask, NULL), (gssize) g_bytes_get_size (mask));
   }
-  assert_equals_string (
-      g_checksum_get_string (sum), "c88f5882ceb5c863cc75a95ebe7f3ab6");
+  assert_equals_string (g_checksum_get_string (sum),
+      TEST_AMOUNT ("c88f5882ceb5c863cc75a95ebe7f3ab6",
+          "946f774064ef8ddc116326a29317d247"));
 }
 GST_END_TEST
 

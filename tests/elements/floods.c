@@ -2,13 +2,14 @@
 #include "support/stream.h"
 
 #define MAX_OBJECTS 20000
+#define HEIGHT TEST_AMOUNT (1080, 110)
 
 static TestStream *
 scan_noise (TestBackend backend, const gchar *description)
 {
   TestStream *stream =
       test_stream_run (&(TestSubject){ description, backend, FALSE },
-          test_video (GST_VIDEO_FORMAT_GRAY8, 1920, 1080), 0);
+          test_video (GST_VIDEO_FORMAT_GRAY8, 1920, HEIGHT), 0);
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   guint8 *bytes = g_malloc (stream->info.size);
 
@@ -53,7 +54,7 @@ GST_START_TEST (test_grouping_counts_every_hit)
   for (guint id = 0; gst_cuda_vision_get_object (stream->last, id, &object);
        id++)
     n_hits += object.neighbors;
-  fail_unless (n_hits > 4000000, "only %u hits", n_hits);
+  fail_unless (n_hits > TEST_AMOUNT (4000000, 300000), "only %u hits", n_hits);
   fail_unless (test_harness_pop (stream->harness, GST_MESSAGE_WARNING) == NULL);
 }
 GST_END_TEST;

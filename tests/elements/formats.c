@@ -51,15 +51,17 @@ GST_START_TEST (test_every_format_at_small_sizes)
 GST_END_TEST;
 
 static void
-check_854x480 (const TestSubject *subject)
+check_wide_formats (const TestSubject *subject)
 {
-  check_formats (subject, 854, 480, N_LARGE_FRAMES);
+  check_formats (
+      subject, TEST_AMOUNT (854, 150), TEST_AMOUNT (480, 56), N_LARGE_FRAMES);
 }
 
 static void
-check_1919x1079 (const TestSubject *subject)
+check_odd_formats (const TestSubject *subject)
 {
-  check_formats (subject, 1919, 1079, N_LARGE_FRAMES);
+  check_formats (subject, TEST_AMOUNT (1919, 159), TEST_AMOUNT (1079, 103),
+      N_LARGE_FRAMES);
 }
 
 GST_START_TEST (test_every_format_at_large_sizes)
@@ -67,8 +69,10 @@ GST_START_TEST (test_every_format_at_large_sizes)
   /* A young model tries all its samples, which is slow on the CPU. */
   const gchar *settings = "knn-samples=2";
 
-  test_check_in_each_memory (__i__, test_chain (settings, 48), check_854x480);
-  test_check_in_each_memory (__i__, test_chain (settings, 96), check_1919x1079);
+  test_check_in_each_memory (
+      __i__, test_chain (settings, 48), check_wide_formats);
+  test_check_in_each_memory (
+      __i__, test_chain (settings, 96), check_odd_formats);
 }
 GST_END_TEST;
 
@@ -87,7 +91,7 @@ check_one_size (const TestSubject *subject, gint width, gint height)
 static void
 check_wide_screen (const TestSubject *subject)
 {
-  check_one_size (subject, 854, 480);
+  check_one_size (subject, 854, TEST_AMOUNT (480, 72));
 }
 
 GST_START_TEST (test_every_method_at_a_large_size)

@@ -32,8 +32,12 @@ cuGetErrorString (CUresult error, const char **pStr)
 {
   g_autofree gchar *number = g_strdup_printf ("emulated error %d", error);
 
-  *pStr = error == CUDA_ERROR_OUT_OF_MEMORY ? "out of memory"
-                                            : g_intern_string (number);
+  if (error == CUDA_ERROR_OUT_OF_MEMORY)
+    *pStr = "out of memory";
+  else if (error == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
+    *pStr = "too many resources requested for launch";
+  else
+    *pStr = g_intern_string (number);
   return CUDA_SUCCESS;
 }
 

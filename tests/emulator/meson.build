@@ -18,5 +18,5 @@ alias_target('emulator',
     'streams.c', 'unsupported.c', compile_kernels.process(kernel_sources),
     include_directories: '..', dependencies: algorithm_deps, link_args: '-Wl,-Bsymbolic',
     soversion: 1, build_by_default: false),
-  # nvcodec registers cudaupload only if it can open the decoder's library.
-  shared_library('nvcuvid', 'unsupported.c', soversion: 1, build_by_default: false))
+  shared_library('nvcuvid', 'decoder.c', include_directories: '..',
+    soversion: 1, build_by_default: false))

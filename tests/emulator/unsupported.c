@@ -1,14 +1,5 @@
 /* What GstCuda must find in a driver, and nothing here needs. */
-#define CUDA_ERROR_NOT_SUPPORTED 801
-
-static int
-refuse (void)
-{
-  return CUDA_ERROR_NOT_SUPPORTED;
-}
-
-#define UNSUPPORTED(name) \
-  int name (void) __attribute__ ((alias ("refuse"), visibility ("default")))
+#include "emulator/unsupported.h"
 
 UNSUPPORTED (cuCtxDisablePeerAccess);
 UNSUPPORTED (cuCtxEnablePeerAccess);

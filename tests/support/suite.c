@@ -55,6 +55,12 @@ test_report_skip (const gchar *name, const gchar *reason)
   g_print ("SKIP: %s: %s\n", name, reason);
 }
 
+gboolean
+test_gpu_is_emulated (void)
+{
+  return g_getenv ("CUDAVISION_EMULATED") != NULL;
+}
+
 static void
 fail_without_gpu (int index)
 {
@@ -69,7 +75,7 @@ test_add_on_backends (
 
   if (!_gst_check_run_test_func (name))
     return;
-  if (first == TEST_CPU)
+  if (first == TEST_CPU && !test_gpu_is_emulated ())
     _tcase_add_test (tcase, test, name, 0, 0, TEST_CPU, TEST_CPU + 1);
   if (have_gpu (&error))
     _tcase_add_test (tcase, test, name, 0, 0, TEST_CUDA, TEST_CUDA + 1);

@@ -20,6 +20,12 @@ typedef enum
 void test_add_on_backends (
     TCase *tcase, TFun test, const gchar *name, TestBackend first);
 
+/* The emulated GPU is slower than the CPU back end. With it, those two leave
+ * the CPU run out, and a long test takes fewer or smaller frames. */
+gboolean test_gpu_is_emulated (void);
+#define TEST_AMOUNT(usual, emulated) \
+  (test_gpu_is_emulated () ? (emulated) : (usual))
+
 /* Adds @test if the file or folder @path exists, and else reports a skip. */
 #define test_add_if_exists(tcase, test, path) \
   G_STMT_START \
