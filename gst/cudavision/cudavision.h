@@ -52,22 +52,32 @@ gst_cuda_vision_get_fields (GstBuffer *buffer, const gchar *name)
   return meta ? gst_custom_meta_get_structure (meta) : NULL;
 }
 
-/* Returns FALSE if @buffer has no mask. */
+/* Also works where `attach-mask` or `drop-mask` has left out the pixels, and
+ * then sets `buffer` to NULL. Returns FALSE if @buffer has no mask meta. */
 static inline gboolean
-gst_cuda_vision_get_mask (GstBuffer *buffer, GstCudaVisionMask *mask)
+gst_cuda_vision_get_mask_summary (GstBuffer *buffer, GstCudaVisionMask *mask)
 {
   const GstStructure *fields =
       gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_MASK_META_NAME);
+  const GValue *pixels;
 
-  if (!fields ||
-      !gst_structure_has_field_typed (fields, "mask", GST_TYPE_BUFFER))
+  if (!fields)
     return FALSE;
-  mask->buffer =
-      gst_value_get_buffer (gst_structure_get_value (fields, "mask"));
+  pixels = gst_structure_get_value (fields, "mask");
+  mask->buffer = pixels && GST_VALUE_HOLDS_BUFFER (pixels)
+      ? gst_value_get_buffer (pixels)
+      : NULL;
   return gst_structure_get (fields, "width", G_TYPE_UINT, &mask->width,
       "height", G_TYPE_UINT, &mask->height, "stride", G_TYPE_UINT,
       &mask->stride, "foreground-ratio", G_TYPE_DOUBLE, &mask->foreground_ratio,
       "warming-up", G_TYPE_BOOLEAN, &mask->warming_up, NULL);
+}
+
+/* Returns FALSE if @buffer has no mask. */
+static inline gboolean
+gst_cuda_vision_get_mask (GstBuffer *buffer, GstCudaVisionMask *mask)
+{
+  return gst_cuda_vision_get_mask_summary (buffer, mask) && mask->buffer;
 }
 
 /* The size of the frame that the objects' boxes refer to. Returns FALSE if
@@ -94,19 +104,28 @@ gst_cuda_vision_get_n_objects (GstBuffer *buffer)
   return objects ? gst_value_array_get_size (objects) : 0;
 }
 
+/* The fields of the object with that @id, or NULL if @buffer has none. */
+static inline const GstStructure *
+gst_cuda_vision_get_object_fields (GstBuffer *buffer, guint id)
+{
+  const GstStructure *fields =
+      gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
+
+  if (id >= gst_cuda_vision_get_n_objects (buffer))
+    return NULL;
+  return gst_value_get_structure (gst_value_array_get_value (
+      gst_structure_get_value (fields, "objects"), id));
+}
+
 /* Returns FALSE if @buffer has no object with that @id. */
 static inline gboolean
 gst_cuda_vision_get_object (
     GstBuffer *buffer, guint id, GstCudaVisionObject *object)
 {
-  const GstStructure *fields;
+  const GstStructure *fields = gst_cuda_vision_get_object_fields (buffer, id);
 
-  if (id >= gst_cuda_vision_get_n_objects (buffer))
+  if (!fields)
     return FALSE;
-  fields =
-      gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME);
-  fields = gst_value_get_structure (gst_value_array_get_value (
-      gst_structure_get_value (fields, "objects"), id));
   /* An object that an application has added may be no more than a box. */
   object->label = gst_structure_get_string (fields, "label");
   if (!object->label)
@@ -122,6 +141,46 @@ gst_cuda_vision_get_object (
       gst_structure_get_uint (fields, "y", &object->y) &&
       gst_structure_get_uint (fields, "width", &object->width) &&
       gst_structure_get_uint (fields, "height", &object->height);
+}
+
+/* The name of the element that found the object, which belongs to the meta. It
+ * is empty for another plugin's, and NULL if there is no such object. */
+static inline const gchar *
+gst_cuda_vision_get_object_detector (GstBuffer *buffer, guint id)
+{
+  const GstStructure *fields = gst_cuda_vision_get_object_fields (buffer, id);
+  const gchar *name;
+
+  if (!fields)
+    return NULL;
+  name = gst_structure_get_string (fields, "detector");
+  return name ? name : "";
+}
+
+/* From 0 to 1. Returns FALSE if the object has no such figure. */
+static inline gboolean
+gst_cuda_vision_get_object_confidence (
+    GstBuffer *buffer, guint id, gdouble *confidence)
+{
+  const GstStructure *fields = gst_cuda_vision_get_object_fields (buffer, id);
+
+  return fields && gst_structure_get_double (fields, "confidence", confidence);
+}
+
+/* In pixels. Returns FALSE if the object has no landmark with that @index. */
+static inline gboolean
+gst_cuda_vision_get_object_landmark (
+    GstBuffer *buffer, guint id, guint index, gdouble *x, gdouble *y)
+{
+  const GstStructure *fields = gst_cuda_vision_get_object_fields (buffer, id);
+  const GValue *places =
+      fields ? gst_structure_get_value (fields, "landmarks") : NULL;
+
+  if (!places || index >= gst_value_array_get_size (places) / 2)
+    return FALSE;
+  *x = g_value_get_double (gst_value_array_get_value (places, 2 * index));
+  *y = g_value_get_double (gst_value_array_get_value (places, 2 * index + 1));
+  return TRUE;
 }
 
 G_END_DECLS

@@ -1,6 +1,11 @@
 element_sources += files(
   'analytics.c',
+  'counts.c',
   'events.c',
   'meta.c',
   'object.c',
+  'reader.c',
+  'replaced.c',
+  'roi.c',
+  'writer.c',
 )

@@ -16,40 +16,55 @@ typedef GQuark FieldName;
 #define map_fields gst_structure_map_in_place
 #endif
 
+#define AT(member) offsetof (GstCudaVisionFinding, member)
+
+/* In the order of a template. */
 static const struct
 {
   const gchar *name;
   GType type;
   gsize offset;
 } object_fields[] = {
-  { "label", G_TYPE_STRING, offsetof (GstCudaVisionObject, label) },
-  { "x", G_TYPE_UINT, offsetof (GstCudaVisionObject, x) },
-  { "y", G_TYPE_UINT, offsetof (GstCudaVisionObject, y) },
-  { "width", G_TYPE_UINT, offsetof (GstCudaVisionObject, width) },
-  { "height", G_TYPE_UINT, offsetof (GstCudaVisionObject, height) },
-  { "id", G_TYPE_INT, offsetof (GstCudaVisionObject, id) },
-  { "parent-id", G_TYPE_INT, offsetof (GstCudaVisionObject, parent_id) },
-  { "neighbors", G_TYPE_UINT, offsetof (GstCudaVisionObject, neighbors) },
-  { "area", G_TYPE_UINT, offsetof (GstCudaVisionObject, area) },
-  { "track-id", G_TYPE_UINT, offsetof (GstCudaVisionObject, track_id) },
+  { "label", G_TYPE_STRING, AT (label) },
+  { "x", G_TYPE_UINT, AT (box.x) },
+  { "y", G_TYPE_UINT, AT (box.y) },
+  { "width", G_TYPE_UINT, AT (box.width) },
+  { "height", G_TYPE_UINT, AT (box.height) },
+  { "id", G_TYPE_INT, AT (id) },
+  { "parent-id", G_TYPE_INT, AT (parent_id) },
+  { "neighbors", G_TYPE_UINT, AT (neighbors) },
+  { "area", G_TYPE_UINT, AT (area) },
+  { "track-id", G_TYPE_UINT, AT (track_id) },
+  { "detector", G_TYPE_STRING, AT (detector) },
+  { "confidence", G_TYPE_DOUBLE, AT (confidence) },
 };
+
+#define N_FIELDS G_N_ELEMENTS (object_fields)
+/* Bits for places in that table. */
+#define BOX_FIELDS 0x1eU
+#define CONFIDENCE_FIELD (1U << (N_FIELDS - 1))
 
 typedef struct
 {
-  gpointer object;
+  GstCudaVisionFinding *finding;
   guint next;
+  guint seen;
 } Walk;
 
 GstStructure *
-gst_cuda_vision_object_new_blank (const gchar *label)
+gst_cuda_vision_object_new_template (
+    const gchar *detector, gboolean has_confidence)
 {
-  GstStructure *blank =
-      gst_structure_new ("object", "label", G_TYPE_STRING, label, NULL);
+  GstStructure *fields = gst_structure_new_empty ("object");
 
-  for (gsize i = 1; i < G_N_ELEMENTS (object_fields); i++)
-    gst_structure_set (
-        blank, object_fields[i].name, object_fields[i].type, 0, NULL);
-  return blank;
+  for (gsize i = 0; i < N_FIELDS - !has_confidence; i++) {
+    GValue zero = G_VALUE_INIT;
+
+    gst_structure_take_value (fields, object_fields[i].name,
+        g_value_init (&zero, object_fields[i].type));
+  }
+  gst_structure_set (fields, "detector", G_TYPE_STRING, detector, NULL);
+  return fields;
 }
 
 static gboolean
@@ -59,42 +74,164 @@ write_field (FieldName name, GValue *value, gpointer data)
   gsize offset = object_fields[walk->next++].offset;
 
   if (G_VALUE_TYPE (value) == G_TYPE_UINT)
-    g_value_set_uint (value, G_STRUCT_MEMBER (guint, walk->object, offset));
+    g_value_set_uint (value, G_STRUCT_MEMBER (guint, walk->finding, offset));
   else if (G_VALUE_TYPE (value) == G_TYPE_INT)
-    g_value_set_int (value, G_STRUCT_MEMBER (gint, walk->object, offset));
+    g_value_set_int (value, G_STRUCT_MEMBER (gint, walk->finding, offset));
+  else if (offset == AT (confidence))
+    g_value_set_double (value, walk->finding->confidence);
+  else if (offset == AT (label))
+    g_value_set_interned_string (value, walk->finding->label);
   return TRUE;
 }
 
-void
-gst_cuda_vision_object_fill_blank (
-    GstStructure *blank, const GstCudaVisionObject *object)
+static void
+write_landmarks (GstStructure *fields, const GstCudaVisionFinding *finding)
 {
-  map_fields (blank, write_field, &(Walk){ (gpointer) object, 0 });
+  GValue array = G_VALUE_INIT;
+
+  if (finding->n_landmarks == 0)
+    return;
+  gst_value_array_init (&array, 2 * finding->n_landmarks);
+  for (guint i = 0; i < 2 * finding->n_landmarks; i++) {
+    GValue item = G_VALUE_INIT;
+
+    g_value_set_double (g_value_init (&item, G_TYPE_DOUBLE),
+        i % 2 ? finding->landmarks[i / 2].y : finding->landmarks[i / 2].x);
+    gst_value_array_append_and_take_value (&array, &item);
+  }
+  gst_structure_take_value (fields, "landmarks", &array);
+}
+
+void
+gst_cuda_vision_object_fill (
+    GstStructure *fields, const GstCudaVisionFinding *finding)
+{
+  map_fields (fields, write_field,
+      &(Walk){ .finding = (GstCudaVisionFinding *) finding });
+  write_landmarks (fields, finding);
+}
+
+void
+gst_cuda_vision_object_move (
+    GstStructure *fields, const GstCudaVisionFinding *finding)
+{
+  const CuvRect *box = &finding->box;
+
+  gst_structure_set (fields, "x", G_TYPE_UINT, box->x, "y", G_TYPE_UINT, box->y,
+      "width", G_TYPE_UINT, box->width, "height", G_TYPE_UINT, box->height,
+      "area", G_TYPE_UINT, finding->area, NULL);
+  write_landmarks (fields, finding);
+}
+
+static void
+read_landmarks (const GValue *array, GstCudaVisionFinding *finding)
+{
+  guint n =
+      MIN (gst_value_array_get_size (array) / 2, GST_CUDA_VISION_MAX_LANDMARKS);
+
+  for (guint i = 0; i < n; i++) {
+    const GValue *x = gst_value_array_get_value (array, 2 * i);
+    const GValue *y = gst_value_array_get_value (array, 2 * i + 1);
+
+    if (!G_VALUE_HOLDS_DOUBLE (x) || !G_VALUE_HOLDS_DOUBLE (y))
+      return;
+    finding->landmarks[i].x = g_value_get_double (x);
+    finding->landmarks[i].y = g_value_get_double (y);
+  }
+  finding->n_landmarks = n;
+}
+
+/* Starts at @likely, which is right unless an application made the object. */
+static guint
+find_field (const gchar *name, guint likely)
+{
+  for (guint i = likely; i < likely + N_FIELDS; i++) {
+    if (strcmp (name, object_fields[i % N_FIELDS].name) == 0)
+      return i % N_FIELDS;
+  }
+  return N_FIELDS;
 }
 
 static gboolean
 read_field (FieldName name, const GValue *value, gpointer data)
 {
   Walk *walk = data;
-  guint i = walk->next++;
-  gpointer field = G_STRUCT_MEMBER_P (walk->object, object_fields[i].offset);
+  const gchar *text = field_name_text (name);
+  guint i = find_field (text, walk->next++);
+  GType type = G_VALUE_TYPE (value);
+  gpointer field;
 
-  if (G_VALUE_TYPE (value) != object_fields[i].type ||
-      strcmp (field_name_text (name), object_fields[i].name) != 0)
-    return FALSE;
-  if (G_VALUE_TYPE (value) == G_TYPE_STRING)
-    *(const gchar **) field = g_value_get_string (value);
-  else if (G_VALUE_TYPE (value) == G_TYPE_INT)
-    *(gint *) field = g_value_get_int (value);
-  else
+  if (type == GST_TYPE_ARRAY && strcmp (text, "landmarks") == 0)
+    read_landmarks (value, walk->finding);
+  if (i == N_FIELDS || type != object_fields[i].type)
+    return TRUE;
+  walk->seen |= 1U << i;
+  field = G_STRUCT_MEMBER_P (walk->finding, object_fields[i].offset);
+  if (type == G_TYPE_UINT)
     *(guint *) field = g_value_get_uint (value);
+  else if (type == G_TYPE_INT)
+    *(gint *) field = g_value_get_int (value);
+  else if (type == G_TYPE_DOUBLE)
+    *(gdouble *) field = g_value_get_double (value);
+  else if (g_value_get_string (value))
+    *(const gchar **) field = g_value_get_string (value);
   return TRUE;
 }
 
 gboolean
 gst_cuda_vision_object_read (
-    const GstStructure *fields, GstCudaVisionObject *object)
+    const GstStructure *fields, GstCudaVisionFinding *finding)
 {
-  return gst_structure_n_fields (fields) == G_N_ELEMENTS (object_fields) &&
-      walk_fields (fields, read_field, &(Walk){ object, 0 }) && object->label;
+  Walk walk = { .finding = finding };
+
+  *finding =
+      (GstCudaVisionFinding){ .label = "", .detector = "", .parent_id = -1 };
+  if (fields)
+    walk_fields (fields, read_field, &walk);
+  finding->has_confidence = (walk.seen & CONFIDENCE_FIELD) &&
+      finding->confidence >= 0 && finding->confidence <= 1;
+  return (walk.seen & BOX_FIELDS) == BOX_FIELDS;
+}
+
+/* A start left of the frame is negative, even if it came in a guint. */
+static void
+rescale_span (gint *start, gint *length, guint from, guint to)
+{
+  guint64 first = CLAMP ((gint64) *start, 0, (gint64) from);
+  guint64 end = CLAMP ((gint64) *start + (guint) *length, 0, (gint64) from);
+
+  if (from != to) {
+    first = first * to / from;
+    end = (end * to + from - 1) / from;
+  }
+  *start = (gint) first;
+  *length = (gint) (end - first);
+}
+
+CuvRect
+gst_cuda_vision_rescale_box (
+    CuvRect box, const GstCudaVisionRescaling *rescaling)
+{
+  rescale_span (&box.x, &box.width, rescaling->from_width, rescaling->to_width);
+  rescale_span (
+      &box.y, &box.height, rescaling->from_height, rescaling->to_height);
+  return box;
+}
+
+void
+gst_cuda_vision_finding_rescale (
+    GstCudaVisionFinding *finding, const GstCudaVisionRescaling *rescaling)
+{
+  const GstCudaVisionRescaling r = *rescaling;
+
+  finding->box = gst_cuda_vision_rescale_box (finding->box, rescaling);
+  if (r.from_width == r.to_width && r.from_height == r.to_height)
+    return;
+  finding->area = gst_util_uint64_scale_round (finding->area,
+      (guint64) r.to_width * r.to_height,
+      (guint64) r.from_width * r.from_height);
+  for (guint i = 0; i < finding->n_landmarks; i++) {
+    finding->landmarks[i].x *= (gdouble) r.to_width / r.from_width;
+    finding->landmarks[i].y *= (gdouble) r.to_height / r.from_height;
+  }
 }

@@ -3,13 +3,31 @@
  * would spend most of their time waiting for it. */
 #pragma once
 
-#include "cudavision.h"
+#include "meta/finding.h"
 
-/* Has every field, with the numbers 0. Copying a blank takes no lock. */
-GstStructure *gst_cuda_vision_object_new_blank (const gchar *label);
-/* Writes all but the label. */
-void gst_cuda_vision_object_fill_blank (
-    GstStructure *blank, const GstCudaVisionObject *object);
-/* Returns FALSE unless @fields has exactly the fields of a blank. */
+/* Has the fields of an object, with the numbers 0. Copying it takes no lock. */
+GstStructure *gst_cuda_vision_object_new_template (
+    const gchar *detector, gboolean has_confidence);
+/* Writes all but the detector into a copy of a template. The finding's label
+ * must be interned. */
+void gst_cuda_vision_object_fill (
+    GstStructure *fields, const GstCudaVisionFinding *finding);
+/* Returns FALSE if @fields is NULL or has no box. */
 gboolean gst_cuda_vision_object_read (
-    const GstStructure *fields, GstCudaVisionObject *object);
+    const GstStructure *fields, GstCudaVisionFinding *finding);
+/* Writes what rescaling changes, and keeps whatever else an application has put
+ * in @fields. */
+void gst_cuda_vision_object_move (
+    GstStructure *fields, const GstCudaVisionFinding *finding);
+
+typedef struct
+{
+  guint from_width, from_height, to_width, to_height;
+} GstCudaVisionRescaling;
+
+/* Cuts the box to its frame, and rounds outwards, so that a redacted box still
+ * covers its object. */
+CuvRect gst_cuda_vision_rescale_box (
+    CuvRect box, const GstCudaVisionRescaling *rescaling);
+void gst_cuda_vision_finding_rescale (
+    GstCudaVisionFinding *finding, const GstCudaVisionRescaling *rescaling);

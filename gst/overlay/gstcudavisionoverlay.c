@@ -16,6 +16,7 @@
 #include <math.h>
 
 #include "meta/meta.h"
+#include "meta/reader.h"
 #include "base/settings.h"
 #include "paint/painter.h"
 
@@ -125,15 +126,6 @@ warn_of_unknown_labels (
       (NULL));
 }
 
-/* While cudabgfg warms up, anything may move without being a region. */
-static gboolean
-is_motion_unknown (GstBuffer *buffer)
-{
-  GstCudaVisionMask mask;
-
-  return gst_cuda_vision_get_mask (buffer, &mask) && mask.warming_up;
-}
-
 /* Appends the objects that are to be outlined or redacted to @boxes. */
 static gboolean
 choose_boxes (GstCudaVisionFilter *filter, GstBuffer *buffer,
@@ -154,7 +146,7 @@ choose_boxes (GstCudaVisionFilter *filter, GstBuffer *buffer,
     return FALSE;
   }
   if (redacting && is_chosen (labels, GST_CUDA_VISION_MOTION_LABEL) &&
-      is_motion_unknown (buffer)) {
+      gst_cuda_vision_is_warming_up (buffer)) {
     CuvPaintedBox whole = { .box = { 0, 0, info->width, info->height } };
 
     g_array_append_val (boxes, whole);

@@ -44,7 +44,7 @@ check_track (GstAnalyticsODMtd *detection, guint track_id, GstClockTime time)
       gst_analytics_tracking_mtd_get_mtd_type (), NULL, &track));
   gst_analytics_tracking_mtd_get_info (
       &track, &id, &first_seen, &last_seen, &lost);
-  fail_unless_equals_uint64 (id, track_id);
+  fail_unless_equals_uint64 ((guint32) id, track_id);
   fail_unless_equals_uint64 (last_seen, time);
   fail_if (lost);
 }

@@ -1,0 +1,48 @@
+/* Reads regions of interest, with the parameters that DL Streamer sets. */
+#include "meta/standard.h"
+
+void
+gst_cuda_vision_roi_list (GstBuffer *buffer, GArray *boxes)
+{
+  GType api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
+  gpointer state = NULL;
+  GstMeta *meta;
+
+  while ((meta = gst_buffer_iterate_meta_filtered (buffer, &state, api))) {
+    GstVideoRegionOfInterestMeta *roi = (GstVideoRegionOfInterestMeta *) meta;
+    GstCudaVisionStandardBox box = {
+      .label = roi->roi_type ? g_quark_to_string (roi->roi_type) : "",
+      .box = { (gint) roi->x, (gint) roi->y, (gint) roi->w, (gint) roi->h },
+      .id = roi->id,
+      .roi = roi,
+    };
+
+    g_array_append_val (boxes, box);
+  }
+}
+
+gint
+gst_cuda_vision_roi_describe (
+    const GstCudaVisionStandardBox *box, GstCudaVisionFinding *finding)
+{
+  for (const GList *item = box->roi->params; item; item = item->next) {
+    const GstStructure *params = item->data;
+    gint track_id;
+
+    if (gst_structure_has_name (params, "detection")) {
+      const GValue *value = gst_structure_get_value (params, "confidence");
+
+      if (G_VALUE_HOLDS_DOUBLE (value))
+        gst_cuda_vision_finding_offer_confidence (
+            finding, g_value_get_double (value));
+      else if (G_VALUE_HOLDS_FLOAT (value))
+        gst_cuda_vision_finding_offer_confidence (
+            finding, g_value_get_float (value));
+    } else if (gst_structure_has_name (params, "object_id") &&
+        gst_structure_get_int (params, "id", &track_id) && track_id > 0) {
+      finding->track_id = track_id;
+    }
+  }
+  /* Both are 0 where nobody has set them. */
+  return box->roi->parent_id == box->id ? -1 : box->roi->parent_id;
+}
