@@ -198,8 +198,9 @@ GST_START_TEST (redaction_fails_safe)
   g_autoptr (GstHarness) harness = new_harness (__i__, "redact=blur");
   GstBuffer *nothing_found = new_frame ();
 
-  gst_cuda_vision_append_objects (
-      nothing_found, WIDTH, HEIGHT, "face", NULL, 0);
+  test_attach_findings (nothing_found,
+      &(GstCudaVisionReport){
+          .width = WIDTH, .height = HEIGHT, .label = "face" });
   assert_rect (find_paint (harness, nothing_found), 0);
   ck_assert_int_eq (gst_harness_push (harness, new_frame ()), GST_FLOW_ERROR);
   test_harness_expect (harness, GST_MESSAGE_ERROR, "objects meta");
@@ -215,7 +216,9 @@ new_warming_frame (void)
   gst_structure_set (
       gst_cuda_vision_get_fields (frame, GST_CUDA_VISION_MASK_META_NAME),
       "warming-up", G_TYPE_BOOLEAN, TRUE, NULL);
-  gst_cuda_vision_append_objects (frame, WIDTH, HEIGHT, "motion", NULL, 0);
+  test_attach_findings (frame,
+      &(GstCudaVisionReport){
+          .width = WIDTH, .height = HEIGHT, .label = "motion" });
   test_attach_object (frame, WIDTH, HEIGHT, "face", face);
   return frame;
 }

@@ -4,6 +4,7 @@
 #include <gst/video/video.h>
 
 #include "meta/meta.h"
+#include "meta/writer.h"
 #include "mask/mask.h"
 
 void
@@ -33,11 +34,42 @@ test_attach_mask (GstBuffer *buffer, guint width, guint height,
 }
 
 void
+test_attach_findings (GstBuffer *buffer, const GstCudaVisionReport *report)
+{
+  g_autoptr (GstElement) element =
+      gst_object_ref_sink (gst_bin_new ("upstream"));
+  g_autoptr (GstCudaVisionWriter) writer = gst_cuda_vision_writer_new (element);
+
+  gst_cuda_vision_writer_append (writer, buffer, report);
+}
+
+void
 test_attach_object (GstBuffer *buffer, guint width, guint height,
     const gchar *label, CuvRect box)
 {
-  GstCudaVisionObject object = { label, box.x, box.y, box.width, box.height,
-    .parent_id = -1, .neighbors = 3, .area = 5, .track_id = 7 };
+  GstCudaVisionFinding object = {
+    .box = box, .parent_id = -1, .neighbors = 3, .area = 5, .track_id = 7
+  };
 
-  gst_cuda_vision_append_objects (buffer, width, height, label, &object, 1);
+  test_attach_findings (buffer,
+      &(GstCudaVisionReport){ .width = width,
+          .height = height,
+          .label = label,
+          .findings = &object,
+          .n_findings = 1 });
+}
+
+GstVideoRegionOfInterestMeta *
+test_attach_roi (
+    GstBuffer *buffer, const gchar *label, CuvRect box, gdouble confidence)
+{
+  GstVideoRegionOfInterestMeta *roi =
+      gst_buffer_add_video_region_of_interest_meta (
+          buffer, label, box.x, box.y, box.width, box.height);
+
+  if (confidence >= 0)
+    gst_video_region_of_interest_meta_add_param (roi,
+        gst_structure_new (
+            "detection", "confidence", G_TYPE_DOUBLE, confidence, NULL));
+  return roi;
 }

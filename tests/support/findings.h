@@ -1,9 +1,7 @@
 /* Metadata made by hand, for tests of the elements that read it. */
 #pragma once
 
-#include <gst/gst.h>
-
-#include "frame/frame.h"
+#include "meta/writer.h"
 
 /* A mask in system memory, with padded rows and one box of foreground. */
 void test_attach_mask (GstBuffer *buffer, guint width, guint height,
@@ -12,3 +10,12 @@ void test_attach_mask (GstBuffer *buffer, guint width, guint height,
 /* Appends an object with 3 neighbours, an area of 5 and the track 7. */
 void test_attach_object (GstBuffer *buffer, guint width, guint height,
     const gchar *label, CuvRect box);
+
+/* Appends objects whose detector is "upstream". */
+void test_attach_findings (
+    GstBuffer *buffer, const GstCudaVisionReport *report);
+
+/* Another plugin's box, as DL Streamer gives it. A negative @confidence is left
+ * out. */
+GstVideoRegionOfInterestMeta *test_attach_roi (
+    GstBuffer *buffer, const gchar *label, CuvRect box, gdouble confidence);
