@@ -61,6 +61,7 @@ programs = [
   'elements/lifecycle.c',
   'elements/motion-events.c',
   'elements/neighbours.c',
+  'elements/producer.c',
   'elements/residency.c',
   'elements/threads.c',
   'elements/without-gpu.c',

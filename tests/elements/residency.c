@@ -6,7 +6,7 @@
 #include "support/spy.h"
 
 #define N_WARM_FRAMES 20
-#define N_FRAMES 60
+#define N_FRAMES TEST_AMOUNT (60, 26)
 #define N_DECODED_FRAMES 12
 #define MASK_BYTES ((gsize) 1920 * 1080)
 
@@ -114,7 +114,7 @@ find_h264_clip (const gchar *folder)
     return g_strdup (given);
   ffmpeg = g_subprocess_new (G_SUBPROCESS_FLAGS_NONE, NULL, "ffmpeg", "-v",
       "error", "-i", test_clip_path ("vtest.avi"), "-frames:v",
-      G_STRINGIFY (N_FRAMES), "-s", "1920x1080", "-c:v", "libx264", "-pix_fmt",
+      "60", "-s", "1920x1080", "-c:v", "libx264", "-pix_fmt",
       "yuv420p", path, NULL);
   fail_unless (ffmpeg && g_subprocess_wait_check (ffmpeg, NULL, NULL),
       "ffmpeg could not make an H.264 clip");

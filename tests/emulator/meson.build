@@ -18,5 +18,7 @@ alias_target('emulator',
     'streams.c', 'unsupported.c', compile_kernels.process(kernel_sources),
     include_directories: '..', dependencies: algorithm_deps, link_args: '-Wl,-Bsymbolic',
     soversion: 1, build_by_default: false),
+  # Hides the real compiler: nvcodec would register converters that cannot run here.
+  shared_library('nvrtc', 'unsupported.c', include_directories: '..', build_by_default: false),
   shared_library('nvcuvid', 'decoder.c', include_directories: '..',
     soversion: 1, build_by_default: false))
