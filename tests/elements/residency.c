@@ -113,9 +113,8 @@ find_h264_clip (const gchar *folder)
   if (g_file_test (given, G_FILE_TEST_EXISTS))
     return g_strdup (given);
   ffmpeg = g_subprocess_new (G_SUBPROCESS_FLAGS_NONE, NULL, "ffmpeg", "-v",
-      "error", "-i", test_clip_path ("vtest.avi"), "-frames:v",
-      "60", "-s", "1920x1080", "-c:v", "libx264", "-pix_fmt",
-      "yuv420p", path, NULL);
+      "error", "-i", test_clip_path ("vtest.avi"), "-frames:v", "60", "-s",
+      "1920x1080", "-c:v", "libx264", "-pix_fmt", "yuv420p", path, NULL);
   fail_unless (ffmpeg && g_subprocess_wait_check (ffmpeg, NULL, NULL),
       "ffmpeg could not make an H.264 clip");
   return g_steal_pointer (&path);
