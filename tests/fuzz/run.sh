@@ -10,7 +10,7 @@ cd "$(dirname "$0")/../.."
 mkdir -p build-fuzz/corpus
 
 read -ra glib <<<"$(pkg-config --cflags --libs glib-2.0)"
-readers=(cuda/cascade/{model,read}/*.c)
+readers=(cuda/cascade/{model,read}/*.c cuda/file/*.c)
 common=(-g -O1 -Icuda -Itests "${readers[@]}" "${glib[@]}" -lm)
 clang tests/fuzz/seeds.c tests/support/cascade-samples.c "${common[@]}" -o build-fuzz/seeds
 clang -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \

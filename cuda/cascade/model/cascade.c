@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "cascade/read/readers.h"
-#include "cascade/model/refuse.h"
+#include "file/refuse.h"
 
 static gboolean
 check_count (guint count, guint limit, const gchar *things, GError **error)

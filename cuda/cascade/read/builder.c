@@ -1,7 +1,7 @@
 /* Collects an XML file's stages and trees into a cascade. */
 #include "cascade/read/builder.h"
 
-#include "cascade/model/refuse.h"
+#include "file/refuse.h"
 
 CuvBuilder *
 cuv_builder_new (CuvCascadeFormat format)

@@ -2,7 +2,7 @@
  * and <next>, and requires every stage in the file's order. */
 #include "cascade/read/builder.h"
 #include "cascade/read/readers.h"
-#include "cascade/model/refuse.h"
+#include "file/refuse.h"
 
 static gboolean
 read_window (const CuvXml *xml, CuvCascade *draft, GError **error)

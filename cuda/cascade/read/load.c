@@ -1,11 +1,9 @@
 /* Finds a cascade's file, and gives it to the reader of its format. */
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cascade/read/readers.h"
-#include "cascade/model/refuse.h"
+#include "file/file.h"
+#include "file/refuse.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
 
@@ -50,20 +48,12 @@ check_is_xml (const gchar *text, gsize size, GError **error)
       CUV_REFUSE (error, "it is not a cascade: neither XML nor .nvbin");
 }
 
-static gboolean
-check_size (guint64 size, GError **error)
-{
-  return size <= CUV_CASCADE_MAX_FILE_SIZE ||
-      CUV_REFUSE (error, "it is too large: the limit on file size is %d MiB",
-          CUV_CASCADE_MAX_FILE_SIZE >> 20);
-}
-
 CuvCascade *
 cuv_cascade_parse (gconstpointer data, gsize size, GError **error)
 {
   const gchar *text = data;
 
-  if (!check_size (size, error))
+  if (!cuv_file_check_size (size, CUV_CASCADE_MAX_FILE_SIZE, error))
     return NULL;
   if (cuv_cascade_is_nvbin (data, size))
     return cuv_cascade_read_nvbin (data, size, error);
@@ -74,34 +64,14 @@ cuv_cascade_parse (gconstpointer data, gsize size, GError **error)
   return check_is_xml (text, size, error) ? read_xml (text, size, error) : NULL;
 }
 
-/* Reading a pipe or a device could take for ever. */
-static gboolean
-check_file (const gchar *path, GError **error)
-{
-  GStatBuf status;
-
-  if (g_stat (path, &status) != 0 || g_access (path, R_OK) != 0) {
-    g_set_error_literal (
-        error, CUV_ERROR, CUV_ERROR_NOT_FOUND, g_strerror (errno));
-    return FALSE;
-  }
-  if (S_ISDIR (status.st_mode))
-    return CUV_REFUSE (error, "it is a folder, not a file");
-  if (!S_ISREG (status.st_mode))
-    return CUV_REFUSE (error, "it is not a regular file");
-  return check_size (status.st_size, error);
-}
-
 static CuvCascade *
 load_file (const gchar *path, GError **error)
 {
-  g_autofree gchar *data = NULL;
   gsize size;
+  g_autofree gchar *data =
+      cuv_file_read (path, CUV_CASCADE_MAX_FILE_SIZE, &size, error);
 
-  if (!check_file (path, error) ||
-      !g_file_get_contents (path, &data, &size, error))
-    return NULL;
-  return cuv_cascade_parse (data, size, error);
+  return data ? cuv_cascade_parse (data, size, error) : NULL;
 }
 
 static GStrv

@@ -1,7 +1,7 @@
 /* Reads and writes NVIDIA's binary format, which is little-endian: a header,
  * then the stages, the nodes and the rectangles. */
 #include "cascade/read/readers.h"
-#include "cascade/model/refuse.h"
+#include "file/refuse.h"
 
 #define VERSION 1
 #define HEADER_SIZE 42

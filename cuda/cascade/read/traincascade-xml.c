@@ -1,7 +1,7 @@
 /* The XML that opencv_traincascade writes: Haar and LBP. */
 #include "cascade/read/builder.h"
 #include "cascade/read/readers.h"
-#include "cascade/model/refuse.h"
+#include "file/refuse.h"
 
 #define MAX_RECTS 3
 #define LBP_CATEGORIES 256

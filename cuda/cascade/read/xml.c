@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cascade/model/cascade.h"
-#include "cascade/model/refuse.h"
+#include "file/refuse.h"
 
 #define ROOT_NAME "opencv_storage"
 #define WHITE_SPACE " \t\r\n"

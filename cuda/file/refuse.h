@@ -1,4 +1,4 @@
-/* The error for a cascade that cannot be used. */
+/* The error for a file that cannot be used. */
 #pragma once
 
 #include "device/error.h"
