@@ -28,10 +28,15 @@ gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: gst_version,
   required: get_option('cuda'), include_type: 'system')
 have_cuda = nvcc.found() and gst_cuda_dep.found()
 
+protobuf_dep = dependency('libprotobuf-c', required: get_option('onnx'), include_type: 'system')
+protoc = find_program('protoc-c', required: get_option('onnx'))
+have_onnx = protobuf_dep.found() and protoc.found()
+
 config = configuration_data()
 config.set_quoted('PACKAGE', meson.project_name())
 config.set_quoted('VERSION', meson.project_version())
 config.set('HAVE_CUDA', have_cuda)
+config.set('HAVE_ONNX', have_onnx)
 config.set('HAVE_GST_ANALYTICS', gst_analytics_dep.found())
 configure_file(output: 'config.h', configuration: config)
 config_include = include_directories('.')
@@ -53,5 +58,6 @@ endif
 summary({
   'Back ends': back_ends,
   'GStreamer': gst_dep.version(),
+  'Face network (needs protobuf-c)': have_onnx,
   'GstAnalytics metadata': gst_analytics_dep.found(),
 }, bool_yn: true)

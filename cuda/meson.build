@@ -10,6 +10,7 @@ subdir('events')
 subdir('file')
 subdir('frame')
 subdir('mask')
+subdir('network')
 subdir('paint')
 subdir('track')
 

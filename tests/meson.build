@@ -26,6 +26,13 @@ support_sources = files(
   'support/subject.c',
   'support/suite.c',
 )
+if have_onnx
+  support_sources += files(
+    'support/network-reference.c',
+    'support/network-samples.c',
+    'support/onnx-graph.c',
+  )
+endif
 support = static_library('support', support_sources,
   c_args: test_args, dependencies: test_deps)
 
@@ -66,6 +73,11 @@ programs = [
   'elements/threads.c',
   'elements/without-gpu.c',
 ]
+if have_onnx
+  programs += [
+    'algorithms/network.c',
+  ]
+endif
 foreach source : programs
   name = fs.parent(source) + '-' + fs.stem(source)
   test(name, executable(name, source, c_args: test_args, link_with: support, dependencies: test_deps),
