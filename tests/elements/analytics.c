@@ -213,6 +213,19 @@ GST_START_TEST (test_mask_is_a_segmentation_of_the_whole_frame)
 GST_END_TEST;
 #endif
 
+#ifdef HAVE_GST_ANALYTICS
+/* That element sees only metadata and system memory, so the GPU has no part. */
+static void
+add_overlay_test (TCase *tcase)
+{
+  if (gst_registry_check_feature_version (
+          gst_registry_get (), "objectdetectionoverlay", 1, 24, 0))
+    tcase_add_test (tcase, test_objectdetectionoverlay_draws_the_boxes);
+  else
+    test_report_skip ("overlay", "objectdetectionoverlay is not installed");
+}
+#endif
+
 static void
 add_tests (TCase *tcase)
 {
@@ -221,12 +234,8 @@ add_tests (TCase *tcase)
       tcase, test_objects_of_all_elements_are_tracked_detections);
   test_add_on_each_backend (tcase, test_detections_survive_conversion);
   test_add_on_each_backend (tcase, test_only_detections_are_capped);
-  if (gst_registry_check_feature_version (
-          gst_registry_get (), "objectdetectionoverlay", 1, 24, 0))
-    test_add_on_each_backend (
-        tcase, test_objectdetectionoverlay_draws_the_boxes);
-  else
-    test_report_skip ("overlay", "objectdetectionoverlay is not installed");
+  if (!test_gpu_is_emulated ())
+    add_overlay_test (tcase);
 #else
   test_report_skip ("detections", "GstAnalytics needs GStreamer 1.24");
 #endif

@@ -20,10 +20,7 @@ cuInit (unsigned int Flags)
 CUresult
 cuDriverGetVersion (int *driverVersion)
 {
-  const gchar *posed = g_getenv ("CUDAVISION_EMULATED_CUDA");
-
-  *driverVersion =
-      posed ? (int) g_ascii_strtoll (posed, NULL, 10) : CUDA_VERSION;
+  *driverVersion = CUDA_VERSION;
   return CUDA_SUCCESS;
 }
 

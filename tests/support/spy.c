@@ -7,6 +7,7 @@ static GMutex lock;
 static TestDriverUse use;
 static TestDriverCall doomed_call;
 static guint countdown;
+static gint posed_version;
 
 TestDriverUse
 test_spy_read (void)
@@ -37,12 +38,19 @@ test_spy_has_refused (void)
   return has_refused;
 }
 
+void
+test_spy_pose_as_cuda (gint version)
+{
+  posed_version = version;
+}
+
 #ifdef HAVE_CUDA
 #include <cuda.h>
 #include <dlfcn.h>
 #include <gmodule.h>
 
 #define WATCHED_FUNCTIONS(X) \
+  X (cuDriverGetVersion) \
   X (cuLaunchKernel) \
   X (cuMemAlloc) \
   X (cuMemAllocHost) \
@@ -175,7 +183,15 @@ queue_bytes (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
   return real.cuMemcpyAsync (to, from, size, stream);
 }
 
+static CUresult
+get_version (int *version)
+{
+  *version = posed_version;
+  return posed_version ? CUDA_SUCCESS : real.cuDriverGetVersion (version);
+}
+
 static const Driver spies = {
+  .cuDriverGetVersion = get_version,
   .cuLaunchKernel = launch,
   .cuMemAlloc = alloc_device,
   .cuMemAllocHost = alloc_pinned,

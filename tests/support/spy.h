@@ -24,3 +24,6 @@ TestDriverUse test_spy_read (void);
 void test_spy_refuse (TestDriverCall call, guint n_spared);
 /* Returns whether that call came. If not, it will not be refused any more. */
 gboolean test_spy_has_refused (void);
+
+/* From now on the driver claims this version of CUDA, such as 12040. */
+void test_spy_pose_as_cuda (gint version);
