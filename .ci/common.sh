@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installing and building, for the project's scripts to source.
+# Installing, building and counting tests, for the project's scripts to source.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -98,4 +98,21 @@ local_architectures() {
       grep -qxF "sm_$code" <<<"$known" && ((code >= 75)) && echo "$code" || echo 75
     done | sort -nu | paste -sd,) || true
   echo "-Dcuda-architectures=${present:-75}"
+}
+
+# count WORD LOG...: the sum of the "N WORD" in the logs' closing lines.
+count() {
+  tail -qn 1 "${@:2}" | grep -oE "[0-9]+ $1" | awk '{ n += $1 } END { print n + 0 }' || true
+}
+
+# print_totals BROKEN LOG...
+# Adds the logs' closing lines up. BROKEN is how many of their runs ended badly,
+# each of which counts as a failure even if no test failed.
+print_totals() {
+  local failed
+
+  failed=$(count '(failed|error)' "${@:2}")
+  failed=$((failed > $1 ? failed : $1))
+  echo "$(count passed "${@:2}") passed, $failed failed, $(count skipped "${@:2}") skipped"
+  ((failed == 0))
 }

@@ -45,6 +45,7 @@ if have_cuda
 
   declarations = []
   entries = []
+  fatbins = []
   foreach source : kernel_sources
     module = fs.stem(source)
     symbol = 'cuv_fatbin_' + module.underscorify()
@@ -54,9 +55,11 @@ if have_cuda
     algorithm_sources += custom_target(input: fatbin, output: module + '-fatbin.c',
       capture: true,
       command: [bin2c, '--const', '--type', 'longlong', '--name', symbol, '@INPUT@'])
+    fatbins += fatbin
     declarations += 'extern const unsigned long long @0@[];'.format(symbol)
     entries += '{ "@0@", @1@ },'.format(module, symbol)
   endforeach
+  alias_target('kernels', fatbins)
 
   algorithm_sources += configure_file(input: 'device/modules.c.in', output: 'modules.c',
     configuration: {'DECLARATIONS': '\n'.join(declarations), 'ENTRIES': '\n  '.join(entries)})

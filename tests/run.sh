@@ -5,11 +5,6 @@ set -euo pipefail
 # shellcheck source=.ci/common.sh
 source "$(dirname "$0")/../.ci/common.sh"
 
-# count WORD LOG...: the sum of the "N WORD" in the logs' closing lines.
-count() {
-  tail -qn 1 "${@:2}" | grep -oE "[0-9]+ $1" | awk '{ n += $1 } END { print n + 0 }' || true
-}
-
 CUDAVISION_BUILD=$(realpath -m "${CUDAVISION_BUILD:-$root/build}")
 export CUDAVISION_BUILD
 logs=("$CUDAVISION_BUILD"/{c,python}-tests.log)
@@ -24,7 +19,4 @@ tests/run-built.sh "$CUDAVISION_BUILD" | tee "${logs[0]}" || ((++broken))
 timeout 3600 /usr/bin/python3 -m pytest -q -n auto --dist loadfile |
   tee "${logs[1]}" || ((++broken))
 
-failed=$(count '(failed|error)' "${logs[@]}")
-failed=$((failed > broken ? failed : broken))
-echo "$(count passed "${logs[@]}") passed, $failed failed, $(count skipped "${logs[@]}") skipped"
-((failed == 0))
+print_totals "$broken" "${logs[@]}"
