@@ -24,9 +24,11 @@ PIPELINE = """
     ! videoconvert ! videoflip video-direction=auto ! deinterlace fields=top
     ! videoscale add-borders=false
     ! capsfilter name=size caps=video/x-raw,format=I420,width=[2,8192,2],height=[2,8192,2] ! queue
-    ! cudabgfg name=first ! cudahaardetect hold-time=0.2 ! cudavisionoverlay name=last ! queue
+    ! cudabgfg name=first ! cudahaardetect hold-time=0.2
+    ! cudavisionoverlay name=last ! queue
     ! x264enc speed-preset=veryfast pass=qual ! mp4mux ! filesink name=out
 """
+ASSUMED_RATE = 25  # frames a second, as the elements assume
 PATIENCE = 30  # seconds; GStreamer 1.22 never ends some files, such as animated GIFs
 
 
@@ -42,7 +44,7 @@ class Job:
     def __init__(self, video: Path, output: Path) -> None:
         self.pipeline = Gst.parse_launch(PIPELINE)
         self.first, self.last = map(self.pipeline.get_by_name, ("first", "last"))
-        self.frames = self.events = 0
+        self.frames = self.events = self.next_pts = 0
         self.frames_with: Counter[str] = Counter()
         self.entered, self.seconds_in_elements = time.perf_counter(), 0.0
         self.backend = self.backend_note = self.missing = ""
@@ -51,8 +53,22 @@ class Job:
         self.pipeline.get_by_name("out").set_uri(output.resolve().as_uri())
         size = self.pipeline.get_by_name("size")
         size.get_static_pad("src").add_probe(Gst.PadProbeType.BUFFER, keep_size)
+        size.get_static_pad("src").add_probe(Gst.PadProbeType.BUFFER, self.stamp)
         self.first.get_static_pad("sink").add_probe(Gst.PadProbeType.BUFFER, self.on_enter)
         self.last.get_static_pad("src").add_probe(Gst.PadProbeType.BUFFER, self.on_leave)
+
+    def stamp(self, pad: Gst.Pad, info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
+        """An MP4 file needs the times that MJPEG streams and single pictures lack."""
+        frame = info.get_buffer()
+        if frame.pts == Gst.CLOCK_TIME_NONE:
+            frame.pts = self.next_pts
+        if frame.duration == Gst.CLOCK_TIME_NONE:
+            _, frames, seconds = pad.get_current_caps().get_structure(0).get_fraction("framerate")
+            frame.duration = (
+                Gst.SECOND * seconds // frames if frames else Gst.SECOND // ASSUMED_RATE
+            )
+        self.next_pts = frame.pts + frame.duration
+        return Gst.PadProbeReturn.OK
 
     def on_enter(self, _pad: Gst.Pad, _info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
         self.entered = time.perf_counter()

@@ -67,6 +67,25 @@ def test_it_takes_any_name_and_kind_of_video(tmp_path, name, options, size):
     assert frames[0].shape[:2] == pytest.approx(size, abs=2)
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "n_frames"),
+    [
+        ("raw.mjpeg", "-f mjpeg", N_FRAMES),
+        ("multipart.mjpg", "-f mpjpeg", N_FRAMES),
+        ("picture.jpg", "-vf select=eq(n\\,0) -update 1", 1),
+    ],
+)
+def test_it_times_frames_without_timestamps(tmp_path, name, options, n_frames):
+    done = quickstart(write(tmp_path / name, f"-strict unofficial {options}"))
+    result = re.search(r"Result: +(.*)", done.stdout)[1]
+    probe = ["ffprobe", "-v", "error", "-show_entries", "format=duration", "-of", "csv=p=0", result]
+    seconds = float(subprocess.check_output(probe))
+    (frames,) = take_results(done)
+
+    assert len(frames) == n_frames
+    assert seconds == pytest.approx(n_frames / 25, abs=0.01)
+
+
 def test_it_keeps_the_first_size_of_a_raw_stream(tmp_path):
     parts = write(tmp_path / "large.h264"), write(tmp_path / "small.h264", "-s 160x90")
     (tmp_path / "both.h264").write_bytes(b"".join(part.read_bytes() for part in parts))
