@@ -11,6 +11,7 @@ typedef enum
   CUV_OUTPUT_MASK,
   CUV_OUTPUT_FOREGROUND,
   CUV_OUTPUT_BACKGROUND,
+  CUV_OUTPUT_ALPHA, /* the frame is the alpha alone, as a grey picture */
 } CuvOutput;
 
 typedef struct
@@ -58,6 +59,9 @@ cuv_output_pixel (const CuvOutputArgs *args, int32_t x, int32_t y)
     cuv_frame_write_pixel (frame, x, y,
         args->background[(size_t) (y >> args->shift) * args->mask.width +
             (x >> args->shift)]);
+  } else if (args->output == CUV_OUTPUT_ALPHA) {
+    cuv_frame_write_sample (
+        frame, 0, x, y, mark == CUV_MASK_FOREGROUND ? UINT8_MAX : 0);
   } else if (mark != CUV_MASK_FOREGROUND) {
     if (cuv_output_needs_chroma (args, x, y))
       cuv_frame_write_sample (frame, 0, x, y, cuv_frame_encode (frame, 0, 0));

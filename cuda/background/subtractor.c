@@ -110,6 +110,19 @@ model_fits (const CuvSubtractor *self, const CuvSubtractorSettings *settings,
           self->method->fits (self->model, &settings->model));
 }
 
+static const gchar *
+find_restart_cause (const CuvSubtractor *self,
+    const CuvSubtractorSettings *settings, const CuvFrame *frame)
+{
+  if (!self->model)
+    return "there is none yet";
+  if (!model_fits (self, settings, frame))
+    return "its method, size or shape has changed";
+  if (!self->must_reset)
+    return NULL;
+  return self->is_relearning ? "the scene has changed" : "it was reset";
+}
+
 static gboolean
 make_model (CuvSubtractor *self, const CuvSubtractorSettings *settings,
     const CuvFrame *frame, GError **error)
@@ -224,6 +237,7 @@ cuv_subtractor_start (CuvSubtractor *self,
   if (settings->downscale > 1 &&
       !shrink (self, settings->downscale, &input, error))
     return FALSE;
+  self->result.restart_cause = find_restart_cause (self, settings, &input);
   if (!model_fits (self, settings, &input) &&
       !make_model (self, settings, &input, error))
     return FALSE;

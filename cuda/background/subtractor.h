@@ -20,6 +20,7 @@ typedef struct
   CuvMaskSummary summary; /* in the mask's pixels */
   gboolean is_warming_up;
   gboolean scene_changed;
+  const gchar *restart_cause; /* if the model began anew with this frame */
 } CuvSubtraction;
 
 typedef struct CuvSubtractor CuvSubtractor;

@@ -151,3 +151,28 @@ cuv_zone_map_clear (CuvZoneMap *map, CuvBackend *backend)
   g_clear_pointer (&map->ignored, cuv_zones_unref);
   map->n_zones = 0;
 }
+
+guint32
+cuv_zone_map_find_empty (
+    const CuvZones *zones, const CuvZones *ignored, gint width, gint height)
+{
+  CuvBits scratch = { NULL, width, height, CUV_DIV_UP (width, 32) };
+  gsize n_words = cuv_bits_count_words (&scratch);
+  g_autofree guint32 *watched = NULL;
+  guint32 empty = 0;
+
+  if (zones->n_zones == 0)
+    return 0;
+  watched = g_new0 (guint32, 2 * n_words);
+  scratch.words = watched + n_words;
+  draw_watched (watched, &scratch, NULL, ignored);
+  for (guint zone = 0; zone < zones->n_zones; zone++) {
+    guint32 covered = 0;
+
+    draw_polygon (&scratch, &zones->zones[zone]);
+    for (gsize i = 0; i < n_words; i++)
+      covered |= scratch.words[i] & watched[i];
+    empty |= (guint32) (covered == 0) << zone;
+  }
+  return empty;
+}

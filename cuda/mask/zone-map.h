@@ -20,3 +20,8 @@ typedef struct
 gboolean cuv_zone_map_update (CuvZoneMap *map, CuvBackend *backend,
     const CuvBits *shape, CuvZones *zones, CuvZones *ignored, GError **error);
 void cuv_zone_map_clear (CuvZoneMap *map, CuvBackend *backend);
+
+/* A bit for each of @zones that has no watched pixel at the given size.
+ * @ignored may be NULL. */
+guint32 cuv_zone_map_find_empty (
+    const CuvZones *zones, const CuvZones *ignored, gint width, gint height);

@@ -306,7 +306,8 @@ gst_cuda_vision_filter_map_mask (GstCudaVisionFilter *filter, GError **error)
       mask.height - 1 >= CUV_MAX_FRAME_SIDE || mask.stride < mask.width ||
       mask.stride > G_MAXINT) {
     g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_INPUT,
-        "The frame's mask metadata is incomplete, or gives an impossible size");
+        "The frame's mask metadata is incomplete, as after attach-mask=false "
+        "or drop-mask=true, or gives an impossible size");
     return NULL;
   }
   /* A mask from another process has lost its video meta. */

@@ -14,19 +14,16 @@
  */
 #include "bgfg/gstcudabgfg.h"
 
-#include "bgfg/settings.h"
-#include "meta/analytics.h"
 #include "base/filter.h"
-#include "meta/meta.h"
 #include "base/settings.h"
 #include "base/zones.h"
+#include "bgfg/alpha.h"
+#include "bgfg/empty-zones.h"
+#include "bgfg/results.h"
 #include "meta/events.h"
-#include "track/tracker.h"
 
 GST_DEBUG_CATEGORY_STATIC (debug_category);
 #define GST_CAT_DEFAULT debug_category
-
-#define MOST_BLANK_OBJECTS 256
 
 G_DECLARE_FINAL_TYPE (
     GstCudaBgFg, gst_cuda_bg_fg, GST, CUDA_BG_FG, GstCudaVisionFilter)
@@ -45,10 +42,11 @@ struct _GstCudaBgFg
   gboolean has_warned; /* about the settings that are wanted now */
   CuvSubtractor *subtractor;
   CuvMotion *motion;
-  CuvTracker *tracker;
-  GPtrArray *blank_objects;
+  GstCudaBgFgResults *results;
+  GstCudaBgFgEmptyZones empty_zones;
 };
 
+#define PROP_OUTPUT offsetof (GstCudaBgFg, wanted.output)
 #define PROP_ZONES offsetof (GstCudaBgFg, zones)
 #define PROP_IGNORE_ZONES offsetof (GstCudaBgFg, ignore_zones)
 
@@ -74,6 +72,15 @@ drop_zones (GstCudaBgFgSettings *settings)
 }
 
 static gboolean
+suits_video (
+    GstCudaBgFg *self, const GstCudaBgFgSettings *settings, GError **error)
+{
+  return settings->output != CUV_OUTPUT_ALPHA ||
+      gst_cuda_bg_fg_alpha_check (
+          gst_cuda_vision_filter_get_info (&self->parent), error);
+}
+
+static gboolean
 take_settings (GstCudaBgFg *self, GError **error)
 {
   GstCudaBgFgSettings settings;
@@ -91,7 +98,8 @@ take_settings (GstCudaBgFg *self, GError **error)
     subtractor->cleaner.ignore_zones = gst_cuda_vision_zones_take (
         GST_ELEMENT (self), &self->ignore_zones, error);
   ok = subtractor->cleaner.ignore_zones &&
-      cuv_subtractor_check (subtractor, error);
+      cuv_subtractor_check (subtractor, error) &&
+      (!self->subtractor || suits_video (self, &settings, error));
   drop_zones (ok ? &self->settings : &settings);
   if (ok)
     self->settings = settings;
@@ -127,72 +135,6 @@ take_reset_request (GstCudaBgFg *self)
 }
 
 static void
-attach_mask (GstCudaBgFg *self, GstBuffer *buffer, GstBuffer *mask_buffer,
-    const CuvMask *mask, const CuvSubtraction *result)
-{
-  const CuvCleanerSettings *cleaner = &self->settings.subtractor.cleaner;
-  const GstVideoInfo *info = gst_cuda_vision_filter_get_info (&self->parent);
-  const CuvCoverage *whole = &result->summary.whole;
-  GstCudaVisionMask fields = {
-    .buffer = mask_buffer,
-    .width = mask->width,
-    .height = mask->height,
-    .stride = mask->stride,
-    .foreground_ratio = (gdouble) whole->foreground / MAX (whole->watched, 1),
-    .warming_up = result->is_warming_up,
-  };
-
-  gst_cuda_vision_set_mask (
-      buffer, &fields, cleaner->zones->text, cleaner->ignore_zones->text);
-  gst_cuda_vision_analytics_add_mask (buffer, &fields, info->width,
-      info->height,
-      self->settings.subtractor.model.detect_shadows ? cleaner->shadow_value
-                                                     : 0);
-}
-
-static CuvRect
-enlarge_box (CuvRect box, gint factor, const GstVideoInfo *info)
-{
-  box.x *= factor;
-  box.y *= factor;
-  box.width = MIN (box.width * factor, info->width - box.x);
-  box.height = MIN (box.height * factor, info->height - box.y);
-  return box;
-}
-
-static void
-attach_regions (GstCudaBgFg *self, GstBuffer *buffer,
-    const CuvMaskSummary *summary, guint64 time)
-{
-  const GstVideoInfo *info = gst_cuda_vision_filter_get_info (&self->parent);
-  guint factor = self->settings.subtractor.downscale;
-  g_autofree CuvRect *boxes = g_new (CuvRect, summary->n_regions);
-  g_autofree GstCudaVisionObject *objects =
-      g_new (GstCudaVisionObject, summary->n_regions);
-  const GArray *tracks;
-
-  for (guint i = 0; i < summary->n_regions; i++) {
-    CuvRect box = enlarge_box (summary->regions[i].box, (gint) factor, info);
-
-    boxes[i] = box;
-    objects[i] = (GstCudaVisionObject){ GST_CUDA_VISION_MOTION_LABEL, box.x,
-      box.y, box.width, box.height, .parent_id = -1,
-      .area = MIN (summary->regions[i].area * factor * factor,
-          (guint) (box.width * box.height)) };
-  }
-  tracks =
-      cuv_tracker_update (self->tracker, boxes, summary->n_regions, time, 0);
-  for (guint i = 0; i < tracks->len; i++) {
-    const CuvTrack *track = &g_array_index (tracks, CuvTrack, i);
-
-    if (track->source >= 0)
-      objects[track->source].track_id = track->track_id;
-  }
-  gst_cuda_vision_append_prepared_objects (buffer, info->width, info->height,
-      objects, summary->n_regions, self->blank_objects);
-}
-
-static void
 post_events (GstCudaBgFg *self, const CuvSubtraction *result, CuvMoment now)
 {
   static const CuvMaskSummary quiet;
@@ -205,14 +147,28 @@ post_events (GstCudaBgFg *self, const CuvSubtraction *result, CuvMoment now)
       result->is_warming_up ? &quiet : &result->summary, now);
 }
 
+static gboolean
+show (GstCudaBgFg *self, const CuvFrame *frame, const CuvMask *mask,
+    GError **error)
+{
+  CuvOutput output = self->settings.output;
+  CuvFrame target = output == CUV_OUTPUT_ALPHA
+      ? gst_cuda_bg_fg_alpha_wrap (
+            frame, gst_cuda_vision_filter_get_info (&self->parent))
+      : *frame;
+
+  return output == CUV_OUTPUT_INPUT ||
+      cuv_subtractor_show (self->subtractor, &self->settings.subtractor, output,
+          &target, mask, error);
+}
+
 static const CuvSubtraction *
 subtract (GstCudaBgFg *self, const CuvMask *mask, GError **error)
 {
   const CuvSubtractorSettings *settings = &self->settings.subtractor;
-  CuvOutput output = self->settings.output;
   const CuvFrame *frame = gst_cuda_vision_filter_map_picture (&self->parent,
-      output == CUV_OUTPUT_INPUT ? GST_CUDA_VISION_ACCESS_READ
-                                 : GST_CUDA_VISION_ACCESS_WRITE,
+      self->settings.output == CUV_OUTPUT_INPUT ? GST_CUDA_VISION_ACCESS_READ
+                                                : GST_CUDA_VISION_ACCESS_WRITE,
       error);
   const CuvSubtraction *result;
 
@@ -226,15 +182,9 @@ subtract (GstCudaBgFg *self, const CuvMask *mask, GError **error)
 
   if (!cuv_subtractor_start (self->subtractor, settings, frame, mask, error))
     return NULL;
-  gst_cuda_vision_prepare_objects (self->blank_objects,
-      GST_CUDA_VISION_MOTION_LABEL,
-      MIN (settings->cleaner.max_regions, MOST_BLANK_OBJECTS));
+  gst_cuda_bg_fg_results_prepare (self->results, &self->settings);
   result = cuv_subtractor_finish (self->subtractor, settings, mask, error);
-  if (result && output != CUV_OUTPUT_INPUT &&
-      !cuv_subtractor_show (
-          self->subtractor, settings, output, frame, mask, error))
-    return NULL;
-  return result;
+  return result && show (self, frame, mask, error) ? result : NULL;
 }
 
 static gboolean
@@ -249,7 +199,8 @@ gst_cuda_bg_fg_process (
   CuvMask mask;
   gint factor;
 
-  if (!refresh_settings (self, error))
+  if (!refresh_settings (self, error) ||
+      !suits_video (self, &self->settings, error))
     return FALSE;
   factor = (gint) self->settings.subtractor.downscale;
   mask_buffer =
@@ -259,8 +210,15 @@ gst_cuda_bg_fg_process (
   if (!result)
     return FALSE;
 
-  attach_mask (self, buffer, mask_buffer, &mask, result);
-  attach_regions (self, buffer, &result->summary, now.time);
+  if (result->restart_cause)
+    GST_DEBUG_OBJECT (self, "the model starts anew at %" GST_TIME_FORMAT ": %s",
+        GST_TIME_ARGS (now.timestamp), result->restart_cause);
+  gst_cuda_bg_fg_empty_zones_warn (&self->empty_zones, GST_ELEMENT (self),
+      &self->settings.subtractor.cleaner, &mask);
+  gst_cuda_bg_fg_results_attach_mask (
+      buffer, info, &self->settings, mask_buffer, &mask, result);
+  gst_cuda_bg_fg_results_attach_regions (
+      self->results, buffer, info, &self->settings, &result->summary, now.time);
   post_events (self, result, now);
   return TRUE;
 }
@@ -277,7 +235,7 @@ gst_cuda_bg_fg_interrupt (GstCudaVisionFilter *filter)
   GstCudaBgFg *self = GST_CUDA_BG_FG (filter);
 
   cuv_motion_close (self->motion);
-  cuv_tracker_forget (self->tracker);
+  gst_cuda_bg_fg_results_forget (self->results);
 }
 
 static gboolean
@@ -293,10 +251,37 @@ gst_cuda_bg_fg_sink_event (GstBaseTransform *transform, GstEvent *event)
       ->sink_event (transform, event);
 }
 
+static gboolean
+wants_alpha (GstCudaBgFg *self)
+{
+  gboolean wanted;
+
+  GST_OBJECT_LOCK (self);
+  wanted = self->wanted.output == CUV_OUTPUT_ALPHA;
+  GST_OBJECT_UNLOCK (self);
+  return wanted;
+}
+
+static gboolean
+gst_cuda_bg_fg_query (
+    GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
+{
+  if (!GST_BASE_TRANSFORM_CLASS (gst_cuda_bg_fg_parent_class)
+           ->query (transform, direction, query))
+    return FALSE;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && direction == GST_PAD_SINK &&
+      wants_alpha (GST_CUDA_BG_FG (transform)))
+    gst_cuda_bg_fg_alpha_narrow_caps (transform->sinkpad, query);
+  return TRUE;
+}
+
 static void
 gst_cuda_bg_fg_release (GstCudaVisionFilter *filter)
 {
-  g_clear_pointer (&GST_CUDA_BG_FG (filter)->subtractor, cuv_subtractor_free);
+  GstCudaBgFg *self = GST_CUDA_BG_FG (filter);
+
+  g_clear_pointer (&self->subtractor, cuv_subtractor_free);
+  gst_cuda_bg_fg_empty_zones_clear (&self->empty_zones);
 }
 
 static void
@@ -315,6 +300,8 @@ gst_cuda_bg_fg_set_property (
     gst_cuda_vision_zones_set (object, id, value, pspec, cuv_zones_parse);
   else
     gst_cuda_vision_setting_set (object, id, value, pspec);
+  if (id == PROP_OUTPUT && wants_alpha (GST_CUDA_BG_FG (object)))
+    gst_base_transform_reconfigure_sink (GST_BASE_TRANSFORM (object));
 }
 
 static void
@@ -336,8 +323,7 @@ gst_cuda_bg_fg_finalize (GObject *object)
   gst_cuda_vision_zones_clear (&self->ignore_zones);
   drop_zones (&self->settings);
   cuv_motion_free (self->motion);
-  cuv_tracker_free (self->tracker);
-  g_ptr_array_unref (self->blank_objects);
+  gst_cuda_bg_fg_results_free (self->results);
   G_OBJECT_CLASS (gst_cuda_bg_fg_parent_class)->finalize (object);
 }
 
@@ -376,6 +362,7 @@ gst_cuda_bg_fg_class_init (GstCudaBgFgClass *klass)
       "The gst-cudavision authors");
 
   GST_BASE_TRANSFORM_CLASS (klass)->sink_event = gst_cuda_bg_fg_sink_event;
+  GST_BASE_TRANSFORM_CLASS (klass)->query = gst_cuda_bg_fg_query;
   filter->prepare = gst_cuda_bg_fg_prepare;
   GST_DEBUG_CATEGORY_INIT (
       debug_category, "cudabgfg", 0, "Background subtraction");
@@ -389,8 +376,6 @@ static void
 gst_cuda_bg_fg_init (GstCudaBgFg *self)
 {
   self->motion = cuv_motion_new (post_motion, self);
-  self->tracker = cuv_tracker_new ();
-  self->blank_objects =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_structure_free);
+  self->results = gst_cuda_bg_fg_results_new (GST_ELEMENT (self));
   gst_cuda_vision_settings_set_defaults (self);
 }

@@ -1,4 +1,7 @@
 element_sources += files(
+  'alpha.c',
+  'empty-zones.c',
   'gstcudabgfg.c',
+  'results.c',
   'settings.c',
 )

@@ -50,6 +50,7 @@ install_common (GObjectClass *klass, guint offset)
     { CUV_OUTPUT_MASK, "The mask", "mask" },
     { CUV_OUTPUT_FOREGROUND, "The foreground on black", "foreground" },
     { CUV_OUTPUT_BACKGROUND, "The model's background image", "background" },
+    { CUV_OUTPUT_ALPHA, "The picture, opaque only in the foreground", "alpha" },
     { 0 },
   };
 
@@ -57,6 +58,10 @@ install_common (GObjectClass *klass, guint offset)
       g_enum_register_static ("GstCudaBgFgMethod", methods), METHOD_KNN);
   INSTALL (output, enum, "output", "Output", "What the picture shows",
       g_enum_register_static ("GstCudaBgFgOutput", outputs), CUV_OUTPUT_INPUT);
+  INSTALL (attach_mask, boolean, "attach-mask", "Attach mask",
+      "Put the mask's pixels into the mask meta, where they last as long as "
+      "the frame, even once that is encoded",
+      TRUE);
   INSTALL (subtractor.downscale, uint, "downscale", "Downscale",
       "Analyse at 1/1, 1/2, 1/4 or 1/8 of the size", 1, 8, 1);
   INSTALL (subtractor.model.history, uint, "history", "History",

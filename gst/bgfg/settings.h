@@ -10,6 +10,7 @@ typedef struct
 {
   gint method;
   CuvOutput output;
+  gboolean attach_mask;
   CuvSubtractorSettings subtractor; /* but for its method and zones */
   CuvMotionSettings motion;
 } GstCudaBgFgSettings;

@@ -1,30 +1,49 @@
 /**
  * SECTION:element-cudavisionjson
  *
- * Turns each frame's metadata into a line of JSON. It never maps the picture,
- * so CUDA frames stay on the GPU.
+ * Turns each frame's metadata, or each event, into a line of JSON. It never
+ * maps the picture, so CUDA frames stay on the GPU.
  *
  * |[
  * gst-launch-1.0 filesrc location=door.mp4 ! decodebin ! cudabgfg \
  *     ! cudavisionjson skip-empty=true ! filesink location=door.ndjson
+ * gst-launch-1.0 -q v4l2src ! videoconvert ! cudabgfg \
+ *     ! cudavisionjson content=events source=door ! fdsink
  * ]|
  */
 #include "json/gstcudavisionjson.h"
 
-#include <gst/video/video.h>
-#include <json-glib/json-glib.h>
-
-#include "meta/meta.h"
+#include "base/clock.h"
 #include "base/settings.h"
+#include "json/line.h"
+#include "meta/events.h"
+
+GST_DEBUG_CATEGORY_STATIC (debug_category);
+#define GST_CAT_DEFAULT debug_category
+
+typedef enum
+{
+  CONTENT_FRAMES,
+  CONTENT_EVENTS,
+  CONTENT_BOTH,
+} Content;
 
 struct _GstCudaVisionJson
 {
   GstElement parent;
   GstPad *src;
-  gboolean skip_empty;
 
+  /* Guarded by the object lock. */
+  gboolean skip_empty;
+  Content content;
+  gchar *source;
+
+  /* The streaming thread's. */
   GstVideoInfo info;
-  GstClockTime segment_start;
+  GstCudaVisionClock clock;
+  gboolean has_segment;
+  GQueue waiting; /* lines of events that a flush ended, until the segment */
+  GstFlowReturn event_flow; /* for the next frame to return */
 };
 
 G_DEFINE_TYPE (GstCudaVisionJson, gst_cuda_vision_json, GST_TYPE_ELEMENT)
@@ -37,81 +56,92 @@ static GstStaticPadTemplate sink_template =
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
     GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS ("application/x-ndjson"));
 
-static JsonObject *
-describe_object (const GstCudaVisionObject *object)
+static Content
+get_content (GstCudaVisionJson *self)
 {
-  JsonObject *json = json_object_new ();
+  Content content;
 
-  json_object_set_string_member (json, "label", object->label);
-  json_object_set_int_member (json, "x", object->x);
-  json_object_set_int_member (json, "y", object->y);
-  json_object_set_int_member (json, "width", object->width);
-  json_object_set_int_member (json, "height", object->height);
-  json_object_set_int_member (json, "id", object->id);
-  json_object_set_int_member (json, "parent-id", object->parent_id);
-  json_object_set_int_member (json, "neighbors", object->neighbors);
-  json_object_set_int_member (json, "area", object->area);
-  json_object_set_int_member (json, "track-id", object->track_id);
-  return json;
+  GST_OBJECT_LOCK (self);
+  content = self->content;
+  GST_OBJECT_UNLOCK (self);
+  return content;
 }
 
-static JsonObject *
-describe_frame (GstBuffer *frame, const GstVideoInfo *info)
-{
-  g_autoptr (GArray) objects =
-      gst_cuda_vision_read_objects (frame, info->width, info->height);
-  JsonObject *json = json_object_new ();
-  JsonArray *array = json_array_new ();
-  GstCudaVisionMask mask;
-
-  for (guint i = 0; objects && i < objects->len; i++)
-    json_array_add_object_element (array,
-        describe_object (&g_array_index (objects, GstCudaVisionObject, i)));
-
-  if (GST_BUFFER_PTS_IS_VALID (frame))
-    json_object_set_int_member (json, "pts", (gint64) GST_BUFFER_PTS (frame));
-  else
-    json_object_set_null_member (json, "pts");
-  json_object_set_int_member (json, "width", info->width);
-  json_object_set_int_member (json, "height", info->height);
-  json_object_set_array_member (json, "objects", array);
-  if (gst_cuda_vision_get_mask (frame, &mask))
-    json_object_set_double_member (
-        json, "foreground-ratio", mask.foreground_ratio);
-  return json;
-}
-
+/* Takes @json. */
 static GstBuffer *
-new_line (GstBuffer *frame, const GstVideoInfo *info)
+new_line (GstCudaVisionJson *self, JsonObject *json)
 {
-  g_autoptr (JsonNode) root = json_node_new (JSON_NODE_OBJECT);
-  g_autoptr (JsonGenerator) generator = json_generator_new ();
-  GString *text = g_string_new (NULL);
-  GstBuffer *line;
+  g_autofree gchar *source = NULL;
+  GString *text;
   gsize size;
 
-  json_node_take_object (root, describe_frame (frame, info));
-  json_generator_set_root (generator, root);
-  json_generator_to_gstring (generator, text);
-  /* json-glib 1.6 escapes every control character but this one. */
-  g_string_replace (text, "\x1f", "\\u001f", 0);
-  size = g_string_append_c (text, '\n')->len;
-  line = gst_buffer_new_wrapped (g_string_free (text, FALSE), size);
-  GST_BUFFER_PTS (line) = GST_BUFFER_PTS (frame);
-  GST_BUFFER_DURATION (line) = GST_BUFFER_DURATION (frame);
-  return line;
+  GST_OBJECT_LOCK (self);
+  source = g_strdup (self->source);
+  GST_OBJECT_UNLOCK (self);
+  text = gst_cuda_vision_json_write_line (json, source);
+  size = text->len;
+  return gst_buffer_new_wrapped (g_string_free (text, FALSE), size);
+}
+
+static void
+push_events (GstCudaVisionJson *self)
+{
+  while (self->has_segment && self->waiting.length > 0)
+    self->event_flow =
+        gst_pad_push (self->src, g_queue_pop_head (&self->waiting));
+}
+
+/* The line has no timestamp, so that a sink writes it at once. */
+static void
+log_event (GstCudaVisionJson *self, const GstStructure *fields)
+{
+  if (!fields || get_content (self) == CONTENT_FRAMES)
+    return;
+  GST_DEBUG_OBJECT (self, "logging %" GST_PTR_FORMAT, fields);
+  g_queue_push_tail (&self->waiting,
+      new_line (self, gst_cuda_vision_json_describe_event (fields)));
+  push_events (self);
 }
 
 /* Without a gap the sink would never preroll, and hold up other branches. */
 static GstFlowReturn
 skip_frame (GstCudaVisionJson *self, GstBuffer *frame)
 {
-  GstClockTime time = GST_BUFFER_PTS_IS_VALID (frame) ? GST_BUFFER_PTS (frame)
-                                                      : self->segment_start;
+  GstClockTime time = GST_BUFFER_PTS_IS_VALID (frame)
+      ? GST_BUFFER_PTS (frame)
+      : self->clock.segment.start;
 
+  GST_LOG_OBJECT (
+      self, "no line for the frame at %" GST_TIME_FORMAT, GST_TIME_ARGS (time));
   gst_pad_push_event (
       self->src, gst_event_new_gap (time, GST_BUFFER_DURATION (frame)));
   return GST_FLOW_OK;
+}
+
+static GstFlowReturn
+log_frame (GstCudaVisionJson *self, GstBuffer *frame)
+{
+  GstClockTime start = gst_util_get_timestamp ();
+  g_autoptr (JsonObject) json =
+      gst_cuda_vision_json_describe_frame (frame, &self->info, self->clock.now);
+  gboolean skip_empty;
+  GstBuffer *line;
+
+  GST_OBJECT_LOCK (self);
+  skip_empty = self->skip_empty;
+  GST_OBJECT_UNLOCK (self);
+  if (skip_empty &&
+      json_array_get_length (json_object_get_array_member (json, "objects")) ==
+          0)
+    return skip_frame (self, frame);
+
+  line = new_line (self, g_steal_pointer (&json));
+  GST_BUFFER_PTS (line) = GST_BUFFER_PTS (frame);
+  GST_BUFFER_DURATION (line) = GST_BUFFER_DURATION (frame);
+  GST_LOG_OBJECT (self, "the frame at %" GST_TIME_FORMAT " took %.3f ms",
+      GST_TIME_ARGS (GST_BUFFER_PTS (frame)),
+      (gdouble) (gst_util_get_timestamp () - start) / GST_MSECOND);
+  return gst_pad_push (self->src, line);
 }
 
 static GstFlowReturn
@@ -119,18 +149,17 @@ gst_cuda_vision_json_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   GstCudaVisionJson *self = GST_CUDA_VISION_JSON (parent);
   g_autoptr (GstBuffer) frame = buffer;
-  gboolean skip_empty;
+  GstFlowReturn event_flow = self->event_flow;
 
   if (!gst_pad_has_current_caps (pad))
     return GST_FLOW_NOT_NEGOTIATED;
-
-  GST_OBJECT_LOCK (self);
-  skip_empty = self->skip_empty;
-  GST_OBJECT_UNLOCK (self);
-
-  if (skip_empty && gst_cuda_vision_get_n_objects (frame) == 0)
+  self->event_flow = GST_FLOW_OK;
+  if (event_flow != GST_FLOW_OK)
+    return event_flow;
+  if (get_content (self) == CONTENT_EVENTS)
     return skip_frame (self, frame);
-  return gst_pad_push (self->src, new_line (frame, &self->info));
+  gst_cuda_vision_clock_advance (&self->clock, pad, frame, &self->info);
+  return log_frame (self, frame);
 }
 
 static gboolean
@@ -140,6 +169,7 @@ take_caps (GstCudaVisionJson *self, GstEvent *event)
   GstCaps *video;
 
   gst_event_parse_caps (event, &video);
+  GST_INFO_OBJECT (self, "negotiated %" GST_PTR_FORMAT, video);
   return gst_video_info_from_caps (&self->info, video) &&
       gst_pad_set_caps (self->src, text);
 }
@@ -149,17 +179,14 @@ take_caps (GstCudaVisionJson *self, GstEvent *event)
 static gboolean
 take_segment (GstCudaVisionJson *self, GstEvent *event)
 {
-  GstSegment segment;
-  GstEvent *timed;
+  GstEvent *timed = gst_event_new_segment (&self->clock.segment);
+  gboolean ok;
 
-  gst_event_copy_segment (event, &segment);
-  if (segment.format != GST_FORMAT_TIME)
-    gst_segment_init (&segment, GST_FORMAT_TIME);
-  self->segment_start = segment.start;
-
-  timed = gst_event_new_segment (&segment);
   gst_event_set_seqnum (timed, gst_event_get_seqnum (event));
-  return gst_pad_push_event (self->src, timed);
+  ok = gst_pad_push_event (self->src, timed);
+  self->has_segment = TRUE;
+  push_events (self);
+  return ok;
 }
 
 static gboolean
@@ -169,6 +196,12 @@ gst_cuda_vision_json_sink_event (
   GstCudaVisionJson *self = GST_CUDA_VISION_JSON (parent);
   g_autoptr (GstEvent) event = incoming;
 
+  gst_cuda_vision_clock_take_event (&self->clock, event);
+  log_event (self, gst_cuda_vision_event_parse (event));
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
+    self->has_segment = FALSE;
+    self->event_flow = GST_FLOW_OK;
+  }
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_CAPS:
       return take_caps (self, event);
@@ -206,22 +239,68 @@ gst_cuda_vision_json_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 }
 
 static void
+forget_stream (GstCudaVisionJson *self)
+{
+  gst_cuda_vision_clock_init (&self->clock);
+  g_queue_clear_full (&self->waiting, (GDestroyNotify) gst_buffer_unref);
+  self->has_segment = FALSE;
+  self->event_flow = GST_FLOW_OK;
+}
+
+static GstStateChangeReturn
+gst_cuda_vision_json_change_state (
+    GstElement *element, GstStateChange transition)
+{
+  GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (gst_cuda_vision_json_parent_class)
+          ->change_state (element, transition);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    forget_stream (GST_CUDA_VISION_JSON (element));
+  return result;
+}
+
+static void
+gst_cuda_vision_json_finalize (GObject *object)
+{
+  g_free (GST_CUDA_VISION_JSON (object)->source);
+  G_OBJECT_CLASS (gst_cuda_vision_json_parent_class)->finalize (object);
+}
+
+static void
 gst_cuda_vision_json_class_init (GstCudaVisionJsonClass *klass)
 {
+  static const GEnumValue contents[] = {
+    { CONTENT_FRAMES, "A line for each frame", "frames" },
+    { CONTENT_EVENTS, "A line for each event", "events" },
+    { CONTENT_BOTH, "Both, in the order in which they come", "both" },
+    { 0 },
+  };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
 
+  GST_DEBUG_CATEGORY_INIT (
+      debug_category, "cudavisionjson", 0, "The log in JSON");
+  object_class->finalize = gst_cuda_vision_json_finalize;
   object_class->set_property = gst_cuda_vision_setting_set;
   object_class->get_property = gst_cuda_vision_setting_get;
   GST_CUDA_VISION_INSTALL_SETTING (object_class, 0, GstCudaVisionJson,
       skip_empty, boolean, "skip-empty", "Skip empty",
       "Leave out frames without objects", FALSE);
+  GST_CUDA_VISION_INSTALL_SETTING (object_class, 0, GstCudaVisionJson, content,
+      enum, "content", "Content", "What gets a line",
+      g_enum_register_static ("GstCudaVisionJsonContent", contents),
+      CONTENT_FRAMES);
+  GST_CUDA_VISION_INSTALL_SETTING (object_class, 0, GstCudaVisionJson, source,
+      string, "source", "Source", "A camera's name, to put into every line",
+      "");
 
+  element_class->change_state = gst_cuda_vision_json_change_state;
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
   gst_element_class_set_static_metadata (element_class, "CUDA vision log",
       "Filter/Converter/Metadata",
-      "Writes each frame's objects and foreground ratio as a line of JSON",
+      "Writes each frame's objects, or each event, as a line of JSON",
       "The gst-cudavision authors");
 }
 
@@ -239,5 +318,6 @@ gst_cuda_vision_json_init (GstCudaVisionJson *self)
   gst_pad_set_event_function (self->src, gst_cuda_vision_json_src_event);
   gst_pad_use_fixed_caps (self->src);
   gst_element_add_pad (GST_ELEMENT (self), self->src);
+  forget_stream (self);
   gst_cuda_vision_settings_set_defaults (self);
 }

@@ -1,3 +1,4 @@
 element_sources += files(
   'gstcudavisionjson.c',
+  'line.c',
 )

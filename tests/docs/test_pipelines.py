@@ -67,7 +67,9 @@ def test_pipeline_runs_to_its_end(command, video, tmp_path):
     assert done.returncode == 0, done.stderr
     assert "WARNING" not in done.stdout + done.stderr
     assert wanted.strip() in done.stdout
-    if "cudavisionjson" in launch and "fdsink" in launch:
+    if "content=events" in launch and "fdsink" in launch:
+        assert "motion" in [json.loads(line)["event"] for line in done.stdout.splitlines()]
+    elif "cudavisionjson" in launch and "fdsink" in launch:
         assert sum(len(json.loads(line)["objects"]) for line in done.stdout.splitlines()) > 0
     for name in locations(launch, "filesink"):
         if "cudavisionjson" in launch and "json" in name:

@@ -2,6 +2,8 @@
 #include <glib/gstdio.h>
 #include <json-glib/json-glib.h>
 
+#include "meta/meta.h"
+#include "meta/writer.h"
 #include "support/findings.h"
 #include "support/harness.h"
 
@@ -63,9 +65,70 @@ GST_START_TEST (a_line_holds_all_metadata_at_the_frames_size)
   test_attach_mask (frame, 8, 4, (CuvRect){ 0, 0, 4, 2 }, "");
   test_attach_object (frame, 160, 120, "face", (CuvRect){ 10, 20, 30, 40 });
   assert_line (harness, frame,
-      "{'pts':5000000000,'width':320,'height':240,'objects':[{'label':'face',"
+      "{'pts':5000000000,'stream-time':5000000000,'width':320,'height':240,'"
+      "objects':[{'label':'face',"
       "'x':20,'y':40,'width':60,'height':80,'id':0,'parent-id':-1,"
-      "'neighbors':3,'area':20,'track-id':7}],'foreground-ratio':0.25}");
+      "'neighbors':3,'area':20,'track-id':7,'detector':'upstream'}],"
+      "'foreground-ratio':0.25,'warming-up':false}");
+}
+GST_END_TEST
+
+GST_START_TEST (a_line_has_confidence_landmarks_and_other_plugins_boxes)
+{
+  g_autoptr (GstHarness) harness =
+      new_harness ("skip-empty=true source=door", VIDEO);
+  g_autoptr (GstCudaVisionWriter) writer =
+      gst_cuda_vision_writer_new (harness->element);
+  GstCudaVisionFinding face = { .box = { 1, 2, 3, 4 },
+    .parent_id = -1,
+    .has_confidence = TRUE,
+    .confidence = 0.5,
+    .n_landmarks = 1,
+    .landmarks = { { 1.5, 2.5 } } };
+  GstBuffer *ours = new_frame (0), *theirs = new_frame (1);
+  g_autofree gchar *line = NULL;
+  g_autofree gchar *expected = g_strdup_printf (
+      "'detector':'%s','confidence':0.5,'landmarks':[3.0,5.0]}]",
+      GST_OBJECT_NAME (harness->element));
+
+  gst_cuda_vision_writer_append (writer, ours,
+      &(GstCudaVisionReport){ .width = 160,
+          .height = 120,
+          .label = "face",
+          .findings = &face,
+          .n_findings = 1 });
+  gst_harness_push (harness, ours);
+  line = g_strdelimit (pull_line (harness), "\"", '\'');
+  fail_unless (strstr (line, expected), "%s", line);
+
+  gst_video_region_of_interest_meta_add_param (
+      gst_buffer_add_video_region_of_interest_meta (
+          theirs, "caf\xe9", 5, 6, 7, 8),
+      gst_structure_new ("detection", "confidence", G_TYPE_DOUBLE, 0.75, NULL));
+  assert_line (harness, theirs,
+      "{'pts':1,'stream-time':1,'width':320,'height':240,'objects':[{'label':'"
+      "caf\uFFFD',"
+      "'x':5,'y':6,'width':7,'height':8,'id':0,'parent-id':-1,'neighbors':0,'"
+      "area':0,"
+      "'track-id':0,'detector':'','confidence':0.75}],'source':'door'}");
+}
+GST_END_TEST
+
+GST_START_TEST (a_line_has_the_players_time_and_needs_no_pixels_of_the_mask)
+{
+  g_autoptr (GstHarness) harness = new_harness ("", VIDEO);
+  GstBuffer *frame = new_frame (10200);
+  GstSegment cut;
+
+  gst_segment_init (&cut, GST_FORMAT_TIME);
+  cut.start = 2200;
+  gst_harness_push_event (harness, gst_event_new_segment (&cut));
+  gst_cuda_vision_set_mask (frame,
+      &(GstCudaVisionMask){ .foreground_ratio = 0.5, .warming_up = TRUE }, NULL,
+      NULL);
+  assert_line (harness, frame,
+      "{'pts':10200,'stream-time':8000,'width':320,'height':240,'objects':[],"
+      "'foreground-ratio':0.5,'warming-up':true}");
 }
 GST_END_TEST
 
@@ -74,11 +137,11 @@ GST_START_TEST (bare_frames_are_logged_in_any_memory_and_size)
   g_autoptr (GstHarness) harness = new_harness ("", VIDEO);
 
   assert_line (harness, new_frame (GST_CLOCK_TIME_NONE),
-      "{'pts':null,'width':320,'height':240,'objects':[]}");
+      "{'pts':null,'stream-time':null,'width':320,'height':240,'objects':[]}");
   gst_harness_set_src_caps_str (
       harness, "video/x-raw(memory:CUDAMemory),format=NV12,width=4,height=2");
-  assert_line (
-      harness, new_frame (0), "{'pts':0,'width':4,'height':2,'objects':[]}");
+  assert_line (harness, new_frame (0),
+      "{'pts':0,'stream-time':0,'width':4,'height':2,'objects':[]}");
 }
 GST_END_TEST
 
@@ -187,9 +250,9 @@ GST_START_TEST (new_segments_do_not_move_the_place_in_the_file)
   fail_unless (g_file_get_contents (path, &log, NULL, NULL));
   g_unlink (path);
   ck_assert_str_eq (g_strdelimit (log, "\"", '\''),
-      "{'pts':0,'width':320,'height':240,'objects':[]}\n"
-      "{'pts':1,'width':320,'height':240,'objects':[]}\n"
-      "{'pts':2,'width':320,'height':240,'objects':[]}\n");
+      "{'pts':0,'stream-time':0,'width':320,'height':240,'objects':[]}\n"
+      "{'pts':1,'stream-time':1,'width':320,'height':240,'objects':[]}\n"
+      "{'pts':2,'stream-time':2,'width':320,'height':240,'objects':[]}\n");
 }
 GST_END_TEST
 
@@ -223,6 +286,10 @@ static void
 add_tests (TCase *tcase)
 {
   tcase_add_test (tcase, a_line_holds_all_metadata_at_the_frames_size);
+  tcase_add_test (
+      tcase, a_line_has_confidence_landmarks_and_other_plugins_boxes);
+  tcase_add_test (
+      tcase, a_line_has_the_players_time_and_needs_no_pixels_of_the_mask);
   tcase_add_test (tcase, bare_frames_are_logged_in_any_memory_and_size);
   tcase_add_test (tcase, any_label_stays_text);
   tcase_add_test (tcase, skipped_frames_still_preroll_the_sink);

@@ -33,7 +33,9 @@ static void
 pick_value (GParamSpec *spec, guint turn, GValue *value)
 {
   if (G_IS_PARAM_SPEC_BOOLEAN (spec)) {
-    g_value_set_boolean (value, turn % 2);
+    /* search=motion, further on, cannot do without the mask. */
+    g_value_set_boolean (
+        value, turn % 2 || g_str_equal (spec->name, "attach-mask"));
   } else if (G_IS_PARAM_SPEC_ENUM (spec)) {
     const GEnumClass *choices = G_PARAM_SPEC_ENUM (spec)->enum_class;
 

@@ -56,6 +56,8 @@ test_harness_new (TestBackend backend, const gchar *format, ...)
     test_share_cuda_context (bin);
   gst_element_set_bus (bin, bus);
   harness = gst_harness_new_with_element (bin, "sink", "src");
+  /* Or every log would have the time of day in it. */
+  gst_harness_set_live (harness, FALSE);
   g_object_set_data_full (G_OBJECT (harness->srcpad), BUS_KEY, bus, drop_bus);
   return harness;
 }
