@@ -48,6 +48,7 @@ at_least (float value, float floor)
   return value > floor ? value : floor;
 }
 
+/* A plain copy would become narrow stores, which stall the wide loads. */
 CUV_INLINE void
 start_sums (Cell sums[RUN], const Cell bias)
 {
@@ -55,7 +56,7 @@ start_sums (Cell sums[RUN], const Cell bias)
   for (int i = 0; i < RUN; i++) {
     AS_VECTORS
     for (int k = 0; k < CUV_GROUP; k++)
-      sums[i][k] = bias[k];
+      sums[i][k] = at_least (bias[k], -INFINITY);
   }
 }
 
@@ -130,6 +131,8 @@ static Cell *
 find_row (
     const float *tensor, const CuvLayerJob *job, gint shift, gint group, gint y)
 {
+  if (!tensor)
+    return NULL;
   return (Cell *) tensor +
       ((gsize) group * (job->height >> shift) + (y >> shift)) *
       (job->width >> shift);
@@ -162,16 +165,35 @@ read_terms (Tile *tile, gint group, gint y)
   }
 }
 
+CUV_INLINE void
+prefetch_run (Cell *row, gint x, gint shift)
+{
+  for (int i = 0; row && i < RUN >> shift; i++)
+    __builtin_prefetch (row + (x >> shift) + i);
+}
+
+/* Also fetches what the next row reads and writes: a tile's rows are too short
+ * for the processor to foresee that. */
 CUV_VECTORIZED static void
 convolve_points (Tile *tile, gint group, gint y)
 {
   const CuvLayerJob *job = tile->job;
   const CuvGroupWeights *weights = &job->weights[group];
   Cell *points = tile->points[(y + 1) % 3][group];
+  const CuvJobTerm *term = &job->terms[0];
+  const gint next = MIN (y + 1, job->height - 1);
+  Cell *inputs = group < job->n_input_groups
+      ? find_row (term->tensor, job, term->shift, group, next)
+      : NULL;
+  Cell *full = find_row (job->full, job, 0, group, y);
+  Cell *pooled = find_row (job->pooled, job, 1, group, y);
 
   for (int x = 0; x < tile->width + 2; x += RUN) {
     Cell sums[RUN];
 
+    prefetch_run (inputs, tile->x + x, term->shift);
+    prefetch_run (full, tile->x + x, 0);
+    prefetch_run (pooled, tile->x + x, 1);
     start_sums (sums, weights->point_bias);
     for (int from = 0; from < job->n_input_groups; from++) {
 #pragma GCC unroll 2

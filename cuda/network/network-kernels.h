@@ -31,4 +31,5 @@ typedef struct
 
 CUV_KERNEL ("network", network_first_layer, NetworkStemArgs);
 CUV_KERNEL ("network", network_layer, NetworkLayerArgs);
+CUV_KERNEL ("network", network_sum_layer, NetworkLayerArgs);
 CUV_KERNEL ("network", network_select, CuvSelection);

@@ -75,18 +75,31 @@ larger (float4 a, float4 b)
       fmaxf (a.x, b.x), fmaxf (a.y, b.y), fmaxf (a.z, b.z), fmaxf (a.w, b.w));
 }
 
+/* All loads are under way before the first is waited for. */
+template <int most_bytes>
 CUV_INLINE void
-copy_to_shared (void *to, const void *from, int size)
+copy_to_shared (void *to, const void *from, int n_bytes)
 {
-  for (int i = threadIdx.x; i < size / (int) sizeof (float4);
-       i += NETWORK_THREADS)
-    ((float4 *) to)[i] = __ldg ((const float4 *) from + i);
+  constexpr int n_rounds =
+      CUV_DIV_UP (most_bytes, NETWORK_THREADS * (int) sizeof (float4));
+  const int last = n_bytes / sizeof (float4) - 1;
+  float4 quads[n_rounds];
+
+#pragma unroll
+  for (int round = 0; round < n_rounds; round++)
+    quads[round] = __ldg ((const float4 *) from +
+        cuv_min (round * NETWORK_THREADS + threadIdx.x, last));
+#pragma unroll
+  for (int round = 0; round < n_rounds; round++) {
+    if (round * NETWORK_THREADS + (int) threadIdx.x <= last)
+      ((float4 *) to)[round * NETWORK_THREADS + threadIdx.x] = quads[round];
+  }
 }
 
 CUV_INLINE void
 stage_weights (CuvGroupWeights &weights, const CuvLayerJob &job, Tile tile)
 {
-  copy_to_shared (&weights, &job.weights[tile.group],
+  copy_to_shared<sizeof weights> (&weights, &job.weights[tile.group],
       offsetof (CuvGroupWeights, point) +
           job.n_input_groups * CUV_GROUP * sizeof weights.point[0]);
 }
@@ -99,14 +112,21 @@ span_row (int i)
 }
 
 /* The 3x3 convolution sees zeros outside the tensor. */
-CUV_INLINE float4
-finish_point (const CuvLayerJob &job, Tile tile, int i, float4 sum)
+CUV_INLINE void
+clear_outside (const CuvLayerJob &job, Tile tile, Span &span)
 {
-  uint32_t x = tile.x - 1 + lane_index (), y = tile.y - 1 + span_row (i);
+  const uint32_t x = tile.x - 1 + lane_index ();
 
-  return x < (uint32_t) job.width && y < (uint32_t) job.height
-      ? larger (sum, splat (job.point_floor))
-      : splat (0);
+#pragma unroll
+  for (int i = 0; i < ROWS; i++) {
+    const uint32_t y = tile.y - 1 + span_row (i);
+
+    if (x < (uint32_t) job.width && y < (uint32_t) job.height)
+      continue;
+#pragma unroll
+    for (int quad = 0; quad < QUADS; quad++)
+      span[quad][span_row (i)][lane_index ()] = splat (0);
+  }
 }
 
 CUV_INLINE float4
@@ -172,133 +192,185 @@ convolve_depth (const CuvLayerJob &job, Tile tile,
   }
 }
 
-/* A thread's cells of one term, plane after plane. Cells outside the tensor
- * repeat its edge. */
-struct TermReader
+/* A thread's cells of one term. Those outside the tensor repeat its edge. */
+typedef struct
 {
-  const float4 *cells[ROWS];
-  int plane_size;
+  const float4 *plane;
+  uint32_t plane_size, cells[ROWS];
+} TermReader;
 
-  __device__ __forceinline__ TermReader (
-      const CuvLayerJob &job, const CuvJobTerm &term, Tile tile)
-  {
-    int x = cuv_clamp (tile.x - 1 + lane_index (), 0, job.width - 1);
-    int width = job.width >> term.shift;
+CUV_INLINE TermReader
+open_term (const CuvLayerJob &job, const CuvJobTerm &term, Tile tile)
+{
+  const int x = cuv_clamp (tile.x - 1 + lane_index (), 0, job.width - 1);
+  const int width = job.width >> term.shift;
+  TermReader reader;
 
-    plane_size = width * (job.height >> term.shift);
+  reader.plane = (const float4 *) term.tensor;
+  reader.plane_size = width * (job.height >> term.shift);
 #pragma unroll
-    for (int i = 0; i < ROWS; i++) {
-      int y = cuv_clamp (tile.y - 1 + span_row (i), 0, job.height - 1);
+  for (int i = 0; i < ROWS; i++) {
+    const int y = cuv_clamp (tile.y - 1 + span_row (i), 0, job.height - 1);
 
-      cells[i] = (const float4 *) term.tensor +
-          ((y >> term.shift) * width + (x >> term.shift));
-    }
+    reader.cells[i] = (y >> term.shift) * width + (x >> term.shift);
   }
+  return reader;
+}
 
-  __device__ __forceinline__ void read (int plane, float4 quads[ROWS]) const
-  {
+template <int n_terms>
+CUV_INLINE void
+read_next_plane (TermReader readers[n_terms], float4 quads[n_terms][ROWS])
+{
+#pragma unroll
+  for (int t = 0; t < n_terms; t++) {
 #pragma unroll
     for (int i = 0; i < ROWS; i++)
-      quads[i] = __ldg (cells[i] + plane * plane_size);
+      quads[t][i] = __ldg (readers[t].plane + readers[t].cells[i]);
+    readers[t].plane += readers[t].plane_size;
   }
-};
+}
+
+template <int n_terms>
+CUV_INLINE void
+add_plane (float4 sums[QUADS][ROWS], float4 inputs[n_terms][ROWS],
+    const float (*weights)[CUV_GROUP])
+{
+#pragma unroll
+  for (int i = 0; n_terms > 1 && i < ROWS; i++)
+    add_product (inputs[0][i], inputs[n_terms - 1][i], splat (1));
+#pragma unroll
+  for (int k = 0; k < NETWORK_LANES * QUADS; k++) {
+    const int channel = k / QUADS, quad = k % QUADS;
+    const float4 weight = quad_of (weights[channel], quad);
+
+#pragma unroll
+    for (int i = 0; i < ROWS; i++)
+      add_product (
+          sums[quad][i], splat (channel_of (inputs[0][i], channel)), weight);
+  }
+}
 
 /* Each plane is asked for while the one before it is multiplied. The barrier
  * lets all read the weights that each has staged. */
-template <bool two_terms>
+template <int n_terms>
 CUV_INLINE void
 convolve_points (
     const CuvLayerJob &job, Tile tile, CuvGroupWeights &weights, Span &span)
 {
-  const TermReader first (job, job.terms[0], tile);
-  const TermReader second (job, job.terms[two_terms], tile);
-  const int n_planes = job.n_input_groups * QUADS;
-  float4 next[ROWS], next_second[ROWS], sums[QUADS][ROWS];
+  const int n_inputs = job.n_input_groups * CUV_GROUP;
+  TermReader readers[n_terms];
+  float4 even[n_terms][ROWS], odd[n_terms][ROWS], sums[QUADS][ROWS];
 
-  first.read (0, next);
-  if (two_terms)
-    second.read (0, next_second);
+#pragma unroll
+  for (int t = 0; t < n_terms; t++)
+    readers[t] = open_term (job, job.terms[t], tile);
+  read_next_plane<n_terms> (readers, even);
   stage_weights (weights, job, tile);
   __syncthreads ();
 
 #pragma unroll
   for (int i = 0; i < QUADS * ROWS; i++)
     sums[i / ROWS][i % ROWS] = quad_of (weights.point_bias, i / ROWS);
-
-#pragma unroll 2
-  for (int plane = 0; plane < n_planes; plane++) {
-    float4 inputs[ROWS];
-
-#pragma unroll
-    for (int i = 0; i < ROWS; i++) {
-      inputs[i] = next[i];
-      if (two_terms)
-        add_product (inputs[i], next_second[i], splat (1));
-    }
-    if (plane + 1 < n_planes) {
-      first.read (plane + 1, next);
-      if (two_terms)
-        second.read (plane + 1, next_second);
-    }
-#pragma unroll
-    for (int k = 0; k < NETWORK_LANES * QUADS; k++) {
-      const int channel = k / QUADS, quad = k % QUADS;
-      const float4 weight =
-          quad_of (weights.point[plane * NETWORK_LANES + channel], quad);
-
-#pragma unroll
-      for (int i = 0; i < ROWS; i++)
-        add_product (
-            sums[quad][i], splat (channel_of (inputs[i], channel)), weight);
-    }
-  }
+  int input = 0;
+#pragma unroll 1
+  do {
+    read_next_plane<n_terms> (readers, odd);
+    add_plane<n_terms> (sums, even, &weights.point[input]);
+    input += 2 * NETWORK_LANES;
+    if (input < n_inputs)
+      read_next_plane<n_terms> (readers, even);
+    add_plane<n_terms> (sums, odd, &weights.point[input - NETWORK_LANES]);
+  } while (input < n_inputs);
 
 #pragma unroll
   for (int i = 0; i < QUADS * ROWS; i++)
     span[i / ROWS][span_row (i % ROWS)][lane_index ()] =
-        finish_point (job, tile, i % ROWS, sums[i / ROWS][i % ROWS]);
+        larger (sums[i / ROWS][i % ROWS], splat (job.point_floor));
 }
 
 /* A block owns a Tile. For the 1x1 convolution a thread owns four cells of a
  * column of the span, with all 16 channels. The barrier passes those on to the
  * threads of the 3x3 convolution. */
-extern "C" __global__ void
-__launch_bounds__ (NETWORK_THREADS, 3)
-    network_layer (const __grid_constant__ NetworkLayerArgs args)
+template <int most_terms>
+CUV_INLINE void
+run_layer (const NetworkLayerArgs &args)
 {
   __shared__ Span span;
   __shared__ __align__ (16) CuvGroupWeights weights;
   const Tile tile = find_tile (args);
   const CuvLayerJob &job = args.jobs.items[tile.job];
 
-  if (job.terms[1].tensor)
-    convolve_points<true> (job, tile, weights, span);
+  if (most_terms > 1 && job.terms[1].tensor)
+    convolve_points<2> (job, tile, weights, span);
   else
-    convolve_points<false> (job, tile, weights, span);
+    convolve_points<1> (job, tile, weights, span);
+  clear_outside (job, tile, span);
   __syncthreads ();
   convolve_depth (job, tile, weights, span);
 }
 
+extern "C" __global__ void
+__launch_bounds__ (NETWORK_THREADS, 4)
+    network_layer (const __grid_constant__ NetworkLayerArgs args)
+{
+  run_layer<1> (args);
+}
+
+/* A second term takes registers, so fewer of these blocks run at once. */
+extern "C" __global__ void
+__launch_bounds__ (NETWORK_THREADS, 3)
+    network_sum_layer (const __grid_constant__ NetworkLayerArgs args)
+{
+  run_layer<2> (args);
+}
+
 typedef uint32_t Pixels[PICTURE_HEIGHT][PICTURE_WIDTH];
 
-/* The picture is black outside its edges. */
+/* The picture is black outside its edges. With a layout that is known here, a
+ * thread's loads do not wait for each other. */
+template <CuvLayout layout>
 CUV_INLINE void
 stage_pixels (Pixels &pixels, const CuvFrame &picture, Tile tile)
 {
-  const int row_quads = PICTURE_WIDTH / 4;
+  constexpr int row_quads = PICTURE_WIDTH / 4;
+  constexpr int n_quads = PICTURE_HEIGHT * row_quads;
+  constexpr int n_rounds = CUV_DIV_UP (n_quads, NETWORK_THREADS);
+  const int last_x = (picture.width - 1) & ~3;
 
-  for (int i = threadIdx.x; i < PICTURE_HEIGHT * row_quads;
-       i += NETWORK_THREADS) {
+#pragma unroll(layout == CUV_LAYOUT_ANY ? 1 : n_rounds)
+  for (int round = 0; round < n_rounds; round++) {
+    const int i = round * NETWORK_THREADS + threadIdx.x;
+
+    if (round == n_rounds - 1 && i >= n_quads)
+      break;
+
     const int x = 2 * tile.x - 4 + i % row_quads * 4;
     const int y = 2 * tile.y - 3 + i / row_quads;
-    const int n_inside = picture.width - x;
-    uint32_t quad[4] = {};
+    const int near_x = cuv_clamp (x, 0, last_x);
+    const int near_y = cuv_clamp (y, 0, picture.height - 1);
+    const int n_inside = x == near_x && y == near_y ? picture.width - x : 0;
+    uint32_t quad[4];
 
-    if (x >= 0 && n_inside > 0 && y >= 0 && y < picture.height)
-      cuv_frame_read_quad (&picture, x, y, quad);
-    ((uint4 *) pixels)[i] = make_uint4 (quad[0], n_inside > 1 ? quad[1] : 0,
-        n_inside > 2 ? quad[2] : 0, n_inside > 3 ? quad[3] : 0);
+    if (layout == CUV_LAYOUT_NV12)
+      cuv_frame_read_nv12_quad (&picture, near_x, near_y, quad);
+    else if (layout == CUV_LAYOUT_RGB32)
+      cuv_frame_read_rgb32_quad (&picture, near_x, near_y, quad);
+    else
+      cuv_frame_read_quad (&picture, near_x, near_y, quad);
+#pragma unroll
+    for (int k = 0; k < 4; k++)
+      quad[k] &= ((layout == CUV_LAYOUT_ANY ? k : 0) - n_inside) >> 31;
+    ((uint4 *) pixels)[i] = make_uint4 (quad[0], quad[1], quad[2], quad[3]);
   }
+}
+
+/* Exactly, and without the slow unit that converts integers: the byte becomes
+ * the last of the float 2^23. */
+CUV_INLINE float
+colour_of (uint32_t pixel, int colour)
+{
+  return __uint_as_float (__byte_perm (pixel, 0x4b000000, 0x7440 + colour)) -
+      (1 << 23);
 }
 
 CUV_INLINE void
@@ -317,7 +389,7 @@ convolve_stem (const Pixels &pixels, const CuvStemWeights &weights, float floor,
 
 #pragma unroll
       for (int i = 0; i < ROWS; i++) {
-        const float value = (uint8_t) cuv_pixel_channel (
+        const float value = colour_of (
             pixels[2 * span_row (i) + dy][2 * lane_index () + 1 + dx], colour);
 
 #pragma unroll
@@ -336,10 +408,12 @@ convolve_stem (const Pixels &pixels, const CuvStemWeights &weights, float floor,
 /* Adds one group of the stem's channels to the 1x1 convolution, whose sums wait
  * in the thread's own cells of the span. */
 CUV_INLINE void
-add_stem_group (const CuvLayerJob &job, Tile tile, int group,
+add_stem_group (const CuvLayerJob &job, int group,
     const float4 inputs[QUADS][ROWS], const CuvGroupWeights &weights,
     Span &span)
 {
+  const bool is_last = group + 1 == job.n_input_groups;
+
 #pragma unroll 1
   for (int quad = 0; quad < QUADS; quad++) {
     float4 sums[ROWS];
@@ -362,9 +436,8 @@ add_stem_group (const CuvLayerJob &job, Tile tile, int group,
     }
 #pragma unroll
     for (int i = 0; i < ROWS; i++)
-      span[quad][span_row (i)][lane_index ()] = group + 1 < job.n_input_groups
-          ? sums[i]
-          : finish_point (job, tile, i, sums[i]);
+      span[quad][span_row (i)][lane_index ()] =
+          is_last ? larger (sums[i], splat (job.point_floor)) : sums[i];
   }
 }
 
@@ -381,41 +454,51 @@ __launch_bounds__ (NETWORK_THREADS, 4)
   CuvStemWeights *stem = (CuvStemWeights *) shared_memory;
   const Tile tile = find_tile (args.layer);
   const CuvLayerJob &job = args.layer.jobs.items[tile.job];
+  const CuvFrame &picture = args.stem.pictures[tile.job];
+  const CuvLayout layout = picture.width % 4 ? CUV_LAYOUT_ANY : picture.layout;
 
-  stage_pixels (pixels, args.stem.pictures[tile.job], tile);
+  if (layout == CUV_LAYOUT_NV12)
+    stage_pixels<CUV_LAYOUT_NV12> (pixels, picture, tile);
+  else if (layout == CUV_LAYOUT_RGB32)
+    stage_pixels<CUV_LAYOUT_RGB32> (pixels, picture, tile);
+  else
+    stage_pixels<CUV_LAYOUT_ANY> (pixels, picture, tile);
   stage_weights (weights, job, tile);
-  copy_to_shared (stem, args.stem.weights, job.n_input_groups * sizeof *stem);
+  copy_to_shared<CUV_MAX_GROUPS * sizeof *stem> (
+      stem, args.stem.weights, job.n_input_groups * sizeof *stem);
   __syncthreads ();
 
   for (int group = 0; group < job.n_input_groups; group++) {
     float4 inputs[QUADS][ROWS];
 
     convolve_stem (pixels, stem[group], args.stem.floor, inputs);
-    add_stem_group (job, tile, group, inputs, weights, span);
+    add_stem_group (job, group, inputs, weights, span);
   }
+  clear_outside (job, tile, span);
   __syncthreads ();
   convolve_depth (job, tile, weights, span);
 }
 
-/* A thread owns the cell of its number in each head. After the barrier a block
- * has counted all its cells, and the last block to get there tells the host. */
+/* A thread owns a cell, counted through all the heads. After the barrier a
+ * block has counted its cells, and the last block to get there tells the host.
+ */
 extern "C" __global__ void
 network_select (const __grid_constant__ CuvSelection args)
 {
-  const int cell = blockIdx.x * blockDim.x + threadIdx.x;
   uint32_t *n_found = &args.counters[0], *n_blocks_done = &args.counters[1];
+  int head = 0, cell = blockIdx.x * blockDim.x + threadIdx.x;
 
-  for (int head = 0; head < args.n_heads; head++) {
-    if (cell >= args.heads[head].n_cells ||
-        !cuv_head_selects (
-            &args.heads[head], cell, NETWORK_LANES, args.least_logit))
-      continue;
-
-    uint32_t slot = atomicAdd (n_found, 1);
+  while (head < args.n_heads && cell >= args.heads[head].n_cells)
+    cell -= args.heads[head++].n_cells;
+  if (head < args.n_heads &&
+      cuv_head_selects (
+          &args.heads[head], cell, NETWORK_LANES, args.least_logit)) {
+    const CuvCandidate candidate =
+        cuv_selection_read (&args, head, cell, NETWORK_LANES);
+    const uint32_t slot = atomicAdd (n_found, 1);
 
     if (slot < args.capacity)
-      args.candidates[slot] =
-          cuv_selection_read (&args, head, cell, NETWORK_LANES);
+      args.candidates[slot] = candidate;
   }
   __syncthreads ();
   if (threadIdx.x == 0) {
