@@ -80,6 +80,7 @@ programs = [
 ]
 if have_onnx
   programs += [
+    'algorithms/network-files.c',
     'algorithms/network.c',
   ]
 endif

@@ -1,22 +1,37 @@
 #!/bin/bash
-# Usage: tests/fuzz/run.sh [SECONDS]
-# Fuzzes the cascade readers under ASan and UBSan, for ten minutes by default.
-# Needs clang and libFuzzer (Debian: clang, libclang-rt-dev). The corpus and any
-# failing input stay in build-fuzz.
+# Usage: tests/fuzz/run.sh [SECONDS [cascade|network]...]
+# Fuzzes the cascade readers and the ONNX reader under ASan and UBSan, for ten
+# minutes each by default. Needs clang and libFuzzer (Debian: clang,
+# libclang-rt-dev). The corpus and any failing input stay in build-fuzz.
 set -euo pipefail
 
 seconds=${1:-600}
+targets=("${@:2}")
+((${#targets[@]})) || targets=(cascade network)
 cd "$(dirname "$0")/../.."
-mkdir -p build-fuzz/corpus
+mkdir -p build-fuzz/{cascade-corpus,network-corpus,network/read}
 
-read -ra glib <<<"$(pkg-config --cflags --libs glib-2.0)"
-readers=(cuda/cascade/{model,read}/*.c cuda/file/*.c)
-common=(-g -O1 -Icuda -Itests "${readers[@]}" "${glib[@]}" -lm)
-clang tests/fuzz/seeds.c tests/support/cascade-samples.c "${common[@]}" -o build-fuzz/seeds
-clang -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-  tests/fuzz/cascade.c "${common[@]}" -o build-fuzz/cascade
+protoc-c -Icuda/network/read --c_out=build-fuzz/network/read onnx.proto
+touch build-fuzz/config.h
+read -ra libraries <<<"$(pkg-config --cflags --libs glib-2.0 libprotobuf-c)"
+common=(-g -O1 -D_GNU_SOURCE -Icuda -Itests -Ibuild-fuzz cuda/file/*.c "${libraries[@]}" -lm)
+cascade=(cuda/cascade/{model,read}/*.c)
+messages=build-fuzz/network/read/onnx.pb-c.c
+network=(cuda/network/{.,read}/*.c "$messages" cuda/device/backend{,-cpu}.c cuda/frame/*.c)
 
-cd build-fuzz
-(cd corpus && ../seeds)
-G_DEBUG=fatal-warnings G_SLICE=always-malloc \
-  exec ./cascade -max_total_time="$seconds" -max_len=8192 -timeout=10 corpus
+clang tests/fuzz/seeds.c tests/support/{cascade-samples,network-samples,onnx-graph}.c \
+  "${cascade[@]}" "$messages" "${common[@]}" -o build-fuzz/seeds
+(cd build-fuzz && ./seeds)
+
+for target in "${targets[@]}"; do
+  case $target in
+  cascade) sources=("${cascade[@]}") longest=8192 ;;
+  network) sources=("${network[@]}") longest=65536 ;;
+  *) echo "No fuzzer is called $target" >&2 && exit 2 ;;
+  esac
+  clang -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+    "tests/fuzz/$target.c" "${sources[@]}" "${common[@]}" -o "build-fuzz/fuzz-$target"
+  G_DEBUG=fatal-warnings G_SLICE=always-malloc "build-fuzz/fuzz-$target" \
+    -max_total_time="$seconds" -max_len="$longest" -timeout=10 \
+    -artifact_prefix=build-fuzz/ "build-fuzz/$target-corpus"
+done

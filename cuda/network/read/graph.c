@@ -413,6 +413,10 @@ check_operators (const CuvOnnx__Graph *graph, GError **error)
 
     if (find_operator (graph->node[i]))
       continue;
+    if (g_str_equal (type, "BatchNormalization"))
+      return CUV_REFUSE (error,
+          "it uses BatchNormalization; if it is a retrained YuNet, export it "
+          "in evaluation mode, to fold it into the convolutions");
     return CUV_REFUSE (error, "%s: it uses the operator %s",
         strstr (type, "uantize") || g_str_has_prefix (type, "QLinear")
             ? "it is quantised, and only 32-bit floats are supported"

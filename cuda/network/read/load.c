@@ -1,5 +1,8 @@
 /* Finds a model's file, and unpacks it or says what else it is. */
+#include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "file/file.h"
 #include "network/read/onnx.h"
@@ -28,26 +31,49 @@ free_part (void *n_parts, void *part)
   g_free (part);
 }
 
-static const gchar *
-explain_other_file (const gchar *data, gsize size)
+static gboolean
+is_text (const gchar *text)
 {
-  g_autofree gchar *start = g_strndup (data, MIN (size, 256));
-  const gchar *text;
+  while (g_ascii_isprint (*text) || g_ascii_isspace (*text))
+    text++;
+  return !*text;
+}
+
+static gboolean
+refuse_other_file (const gchar *data, gsize size, GError **error)
+{
+  g_autofree gchar *start = g_strndup (data, MIN (size, 1024));
+  g_autofree gchar *lower = NULL;
+  gchar *text;
 
   if (size == 0)
-    return "it is empty";
+    return CUV_REFUSE (error, "it is empty");
   if (data[0] == VERSION_TAG)
-    return "it is cut off or damaged; download it again";
-  text = g_strchug (start + (g_str_has_prefix (start, "\xef\xbb\xbf") ? 3 : 0));
+    return CUV_REFUSE (error, "it is cut off or damaged; download it again");
+  if (g_str_has_prefix (start, "PK\x03\x04"))
+    return CUV_REFUSE (error,
+        "it is a ZIP archive or a PyTorch checkpoint, not an ONNX model");
+  if (g_str_has_prefix (start, "\x1f\x8b"))
+    return CUV_REFUSE (error, "it is compressed with gzip; unpack it");
+
+  text =
+      g_strstrip (start + (g_str_has_prefix (start, "\xef\xbb\xbf") ? 3 : 0));
+  lower = g_ascii_strdown (text, -1);
   if (g_str_has_prefix (text, "version https://git-lfs"))
-    return "it is a Git LFS pointer, not the model; run \"git lfs pull\", or "
-           "download the file itself";
-  if (g_ascii_strncasecmp (text, "<!doctype html", 14) == 0 ||
-      g_ascii_strncasecmp (text, "<html", 5) == 0)
-    return "it is a web page, not the model; download the raw file";
+    return CUV_REFUSE (error,
+        "it is a Git LFS pointer, not the model; run \"git lfs pull\", or "
+        "download the file itself");
+  if (strstr (lower, "<!doctype html") || strstr (lower, "<html"))
+    return CUV_REFUSE (
+        error, "it is a web page, not the model; download the raw file");
   if (text[0] == '<')
-    return "it is XML, not an ONNX model; cascades are for cudahaardetect";
-  return "it is not an ONNX model";
+    return CUV_REFUSE (
+        error, "it is XML, not an ONNX model; cascades are for cudahaardetect");
+  /* A failed download leaves the server's answer. */
+  if (strlen (text) >= 8 && is_text (text))
+    return CUV_REFUSE (error, "it is not an ONNX model, but text: %s",
+        cuv_onnx_show (text).text);
+  return CUV_REFUSE (error, "it is not an ONNX model");
 }
 
 CuvNetwork *
@@ -67,8 +93,7 @@ cuv_network_parse (gconstpointer data, gsize size, GError **error)
     g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FILE,
         "it has too many parts: the limit is %d", MAX_PARTS);
   else
-    g_set_error_literal (
-        error, CUV_ERROR, CUV_ERROR_BAD_FILE, explain_other_file (data, size));
+    refuse_other_file (data, size, error);
   if (model)
     cuv_onnx__model__free_unpacked (model, &allocator);
   return network;
@@ -84,20 +109,22 @@ find_in (const gchar *data_folder, const gchar *file)
 }
 
 static void
-explain_missing (const gchar *file, GError **error)
+explain_missing (const gchar *model, const gchar *file, GError **error)
 {
   g_autofree gchar *folder =
       g_build_filename (g_get_user_data_dir (), FOLDER, NULL);
   g_autofree gchar *shown = g_filename_display_name (folder);
   g_autofree gchar *target = g_build_filename (shown, DEFAULT_FILE, NULL);
   g_autofree gchar *quoted = g_shell_quote (target);
+  g_autofree gchar *cause = strchr (model, G_DIR_SEPARATOR)
+      ? g_strdup (g_strerror (ENOENT))
+      : g_strdup_printf ("no such file, and not found in %s or in " FOLDER
+                         " of the system's data folders",
+            shown);
 
   g_set_error (error, CUV_ERROR, CUV_ERROR_NOT_FOUND,
-      "no such file, and not found in %s or in " FOLDER
-      " of the system's data folders. Fetch %s with: "
-      "curl -fL --create-dirs -o %s " DEFAULT_ADDRESS,
-      shown, g_str_equal (file, DEFAULT_FILE) ? "it" : "the default model",
-      quoted);
+      "%s. Fetch %s with: curl -fL --create-dirs -o %s " DEFAULT_ADDRESS, cause,
+      g_str_equal (file, DEFAULT_FILE) ? "it" : "the default model", quoted);
 }
 
 static gchar *
@@ -106,16 +133,20 @@ find_file (const gchar *model, GError **error)
   const gchar *const *folder = g_get_system_data_dirs ();
   g_autofree gchar *file = g_strconcat (
       model, g_str_has_suffix (model, ".onnx") ? "" : ".onnx", NULL);
-  gchar *path;
+  gchar *path = NULL;
 
-  if (strchr (model, G_DIR_SEPARATOR) ||
-      g_file_test (model, G_FILE_TEST_IS_REGULAR))
+  if (strchr (model, G_DIR_SEPARATOR)) {
+    if (g_access (model, F_OK) == 0 || errno != ENOENT)
+      return g_strdup (model);
+  } else if (g_file_test (model, G_FILE_TEST_IS_REGULAR)) {
     return g_strdup (model);
-  for (path = find_in (g_get_user_data_dir (), file); !path && *folder;
-       folder++)
-    path = find_in (*folder, file);
+  } else {
+    path = find_in (g_get_user_data_dir (), file);
+    while (!path && *folder)
+      path = find_in (*folder++, file);
+  }
   if (!path)
-    explain_missing (file, error);
+    explain_missing (model, file, error);
   return path;
 }
 
