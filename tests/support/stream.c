@@ -212,6 +212,17 @@ summarise_video (GstBuffer *buffer, const GstVideoInfo *info)
   return g_string_free (text, FALSE);
 }
 
+/* GStreamer numbers the elements of all pipelines in one row. Takes @text. */
+static gchar *
+drop_detector_numbers (gchar *text)
+{
+  g_autofree gchar *numbered = text;
+  g_autoptr (GRegex) number =
+      g_regex_new ("(detector\\W+(?:string\\W+)?cuda[a-z]+)\\d+", 0, 0, NULL);
+
+  return g_regex_replace (number, numbered, -1, 0, "\\1", 0, NULL);
+}
+
 gchar *
 test_summarise (GstBuffer *buffer, const GstCaps *caps)
 {
@@ -222,10 +233,11 @@ test_summarise (GstBuffer *buffer, const GstCaps *caps)
   if (gst_structure_has_name (
           gst_caps_get_structure (caps, 0), "video/x-raw")) {
     fail_unless (gst_video_info_from_caps (&info, caps));
-    return summarise_video (buffer, &info);
+    return drop_detector_numbers (summarise_video (buffer, &info));
   }
   gst_buffer_extract_dup (buffer, 0, G_MAXSIZE, (gpointer *) &text, &size);
-  return g_strdup_printf ("json %.*s", (int) size, text);
+  return drop_detector_numbers (
+      g_strdup_printf ("json %.*s", (int) size, text));
 }
 
 void
