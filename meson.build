@@ -32,11 +32,14 @@ protobuf_dep = dependency('libprotobuf-c', required: get_option('onnx'), include
 protoc = find_program('protoc-c', required: get_option('onnx'))
 have_onnx = protobuf_dep.found() and protoc.found()
 
+curl_dep = dependency('libcurl', required: get_option('download'), include_type: 'system')
+
 config = configuration_data()
 config.set_quoted('PACKAGE', meson.project_name())
 config.set_quoted('VERSION', meson.project_version())
 config.set('HAVE_CUDA', have_cuda)
 config.set('HAVE_ONNX', have_onnx)
+config.set('HAVE_CURL', curl_dep.found())
 config.set('HAVE_GST_ANALYTICS', gst_analytics_dep.found())
 configure_file(output: 'config.h', configuration: config)
 config_include = include_directories('.')
@@ -59,5 +62,6 @@ summary({
   'Back ends': back_ends,
   'GStreamer': gst_dep.version(),
   'Face network (needs protobuf-c)': have_onnx,
+  'Model download (needs libcurl)': curl_dep.found(),
   'GstAnalytics metadata': gst_analytics_dep.found(),
 }, bool_yn: true)

@@ -65,7 +65,7 @@ install_build_packages() {
   install_packages gcc g++ meson ninja-build pkg-config libgl-dev \
     libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev \
     libgstreamer-plugins-bad1.0-dev libjson-glib-dev \
-    libprotobuf-c-dev protobuf-c-compiler "$@"
+    libcurl4-openssl-dev libprotobuf-c-dev protobuf-c-compiler "$@"
 }
 
 # What the build and the tests need.

@@ -4,3 +4,38 @@ cascade_tool = executable(
   dependencies: algorithms_dep,
   install: true,
 )
+
+command_sources = files(
+  'common/analysis.c',
+  'common/console.c',
+  'common/decoder.c',
+  'common/files.c',
+  'common/properties.c',
+  'common/reader.c',
+  'common/report.c',
+  'common/runtime.c',
+  'common/survey.c',
+  'common/thumbnail.c',
+  'cudavision.c',
+  'get-model.c',
+  'scan/event.c',
+  'scan/output.c',
+  'scan/pass.c',
+  'scan/scan.c',
+  'scan/scanner.c',
+)
+command_deps = [algorithms_dep, gst_dep, gst_video_dep, json_dep, curl_dep,
+  dependency('gio-2.0', include_type: 'system')]
+
+plugins_from_bindir = run_command('realpath', '--canonicalize-missing', '--no-symlinks',
+  '--relative-to', get_option('prefix') / get_option('bindir'),
+  get_option('prefix') / get_option('libdir') / 'gstreamer-1.0', check: true).stdout().strip()
+
+command = executable(
+  'cudavision',
+  command_sources,
+  c_args: '-DPLUGINS_FROM_BINDIR="@0@"'.format(plugins_from_bindir),
+  include_directories: include_directories('..', '../cudavision'),
+  dependencies: command_deps,
+  install: true,
+)

@@ -1,0 +1,135 @@
+/* decodebin, steered to the GPU, and a converter for unusual formats. */
+#include "common/decoder.h"
+
+#include "common/console.h"
+#include "common/runtime.h"
+
+/* decodebin's GstAutoplugSelectResult, which is in no header. */
+enum
+{
+  AUTOPLUG_TRY = 0,
+  AUTOPLUG_SKIP = 2,
+};
+
+static gboolean
+is_decoder (GstElement *element)
+{
+  GstElementFactory *factory = gst_element_get_factory (element);
+
+  return factory &&
+      gst_element_factory_list_is_type (
+          factory, GST_ELEMENT_FACTORY_TYPE_DECODER);
+}
+
+/* Of the deep formats the elements take only P010, and nothing would convert
+ * the others in GPU memory. */
+static gint
+on_select (GstElement *decodebin, GstPad *pad, GstCaps *caps,
+    GstElementFactory *factory, gpointer unused)
+{
+  const GstStructure *stream = gst_caps_get_structure (caps, 0);
+  const gchar *chroma = gst_structure_get_string (stream, "chroma-format");
+  guint depth = 8;
+
+  gst_structure_get_uint (stream, "bit-depth-luma", &depth);
+  if (depth == 8 || (depth == 10 && g_strcmp0 (chroma, "4:2:0") == 0))
+    return AUTOPLUG_TRY;
+  return cuv_is_gpu_decoder (factory) ? AUTOPLUG_SKIP : AUTOPLUG_TRY;
+}
+
+/* A decoder chooses its kind of memory before decodebin links it. */
+static gboolean
+on_query (GstElement *decodebin, GstPad *pad, GstElement *element,
+    GstQuery *query, GstElement *converter)
+{
+  g_autoptr (GstPad) sink = gst_element_get_static_pad (converter, "sink");
+
+  return GST_QUERY_TYPE (query) == GST_QUERY_CAPS && is_decoder (element) &&
+      cuv_is_gpu_decoder (gst_element_get_factory (element)) &&
+      gst_pad_query (sink, query);
+}
+
+static void
+on_element (GstBin *decodebin, GstElement *element, gpointer n_threads)
+{
+  if (is_decoder (element) &&
+      g_object_class_find_property (
+          G_OBJECT_GET_CLASS (element), "max-threads"))
+    g_object_set (element, "max-threads", GPOINTER_TO_UINT (n_threads), NULL);
+}
+
+/* Without a GPU, the start has said so already. */
+static void
+note_cpu_decoder (const GValue *item, gpointer unused)
+{
+  static gint has_said;
+  GstElement *element = g_value_get_object (item);
+  GstElementFactory *factory = gst_element_get_factory (element);
+
+  if (cuv_runtime_has_gpu () && is_decoder (element) &&
+      !cuv_is_gpu_decoder (factory) &&
+      g_atomic_int_compare_and_exchange (&has_said, FALSE, TRUE))
+    cuv_say ("Decoding on the CPU with %s, as %s.", GST_OBJECT_NAME (factory),
+        cuv_runtime_has_gpu_decoders ()
+            ? "the GPU's decoders do not take this video"
+            : "GStreamer's nvcodec plugin offers no decoder");
+}
+
+static void
+on_frames (GstElement *decodebin, GstPad *pad, GstElement *converter)
+{
+  g_autoptr (GstPad) sink = gst_element_get_static_pad (converter, "sink");
+  g_autoptr (GstPad) earlier = gst_pad_get_peer (sink);
+  g_autoptr (GstIterator) elements =
+      gst_bin_iterate_elements (GST_BIN (decodebin));
+
+  gst_iterator_foreach (elements, note_cpu_decoder, NULL);
+  if (earlier)
+    gst_pad_unlink (earlier, sink);
+  gst_pad_link (pad, sink);
+}
+
+static void
+on_unknown (GstElement *decodebin, GstPad *pad, GstCaps *caps, gpointer unused)
+{
+  GST_ELEMENT_ERROR (decodebin, STREAM, CODEC_NOT_FOUND,
+      ("GStreamer has no decoder for %s",
+          gst_structure_get_name (gst_caps_get_structure (caps, 0))),
+      (NULL));
+}
+
+static gboolean
+fill_bin (GstElement *bin, CuvDecoding decoding, GError **error)
+{
+  GstElement *decodebin = cuv_bin_make (bin, "decodebin", error);
+  /* It passes GPU memory, and every format that the next element takes. */
+  GstElement *converter =
+      decodebin ? cuv_bin_make (bin, "videoconvert", error) : NULL;
+  GstElement *last = converter;
+
+  if (converter && decoding.turns_upright)
+    last = cuv_bin_make (bin, "videoflip", error);
+  if (!last)
+    return FALSE;
+  if (decoding.turns_upright) {
+    gst_util_set_object_arg (G_OBJECT (last), "video-direction", "auto");
+    gst_element_link (converter, last);
+  }
+  g_object_connect (decodebin, "signal::autoplug-select", on_select, NULL,
+      "signal::autoplug-query", on_query, converter, "signal::element-added",
+      on_element, GUINT_TO_POINTER (decoding.n_threads), "signal::pad-added",
+      on_frames, converter, "signal::unknown-type", on_unknown, NULL, NULL);
+  cuv_bin_expose (bin, decodebin, "sink");
+  cuv_bin_expose (bin, last, "src");
+  return TRUE;
+}
+
+GstElement *
+cuv_decoder_new (CuvDecoding decoding, GError **error)
+{
+  GstElement *bin = gst_bin_new (NULL);
+
+  if (!fill_bin (bin, decoding, error))
+    gst_clear_object (&bin);
+  return bin;
+}

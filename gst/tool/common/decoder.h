@@ -1,0 +1,17 @@
+/* From a video stream to frames that the plugin's elements take. */
+#pragma once
+
+#include <gst/gst.h>
+
+typedef struct
+{
+  guint n_threads; /* of a CPU decoder; 0 is its own choice */
+  /* Turns the picture as a player would. That is done in system memory, so ask
+   * for it only where the stream has an orientation. */
+  gboolean turns_upright;
+} CuvDecoding;
+
+/* A floating bin with the pads `sink` and `src`. It takes one video stream,
+ * encoded or raw. If the GPU can decode it, the frames stay there; if not, the
+ * process says so once. */
+GstElement *cuv_decoder_new (CuvDecoding decoding, GError **error);

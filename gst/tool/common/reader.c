@@ -1,0 +1,418 @@
+/* filesrc ! parsebin, and the loop that waits for the pipeline behind them. */
+#include "common/reader.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "common/console.h"
+#include "common/runtime.h"
+#include "file/refuse.h"
+
+#define TICK (100 * GST_MSECOND)
+/* Some damaged files never end. Counted in ticks, as the clock also runs while
+ * the process is suspended. */
+#define PATIENCE_SECONDS 60
+#define PATIENCE_TICKS (PATIENCE_SECONDS * GST_SECOND / TICK)
+#define DRAIN_TIME (5 * GST_SECOND)
+
+struct CuvReader
+{
+  GstElement *pipeline, *parser;
+  guint64 size;
+  GstPad *video_sink;
+  GPtrArray *sound_sinks;
+  CuvMessageFunc on_message;
+  CuvShareFunc on_share;
+  gpointer message_data, share_data;
+  GstClockTime start, stop;
+
+  /* Written by streaming threads. */
+  GstCaps *video_caps, *container_caps;
+  GPtrArray *sound_caps;
+  _Atomic guint64 n_bytes, position;
+  atomic_bool has_skipped;
+};
+
+static atomic_int stop_signal;
+
+static void
+on_signal (int number)
+{
+  stop_signal = number;
+}
+
+void
+cuv_readers_stop_on_signals (void)
+{
+  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+  struct sigaction action = { .sa_handler = on_signal,
+    .sa_flags = SA_RESETHAND | SA_RESTART };
+  struct sigaction before;
+
+  for (guint i = 0; i < G_N_ELEMENTS (numbers); i++) {
+    /* As under nohup. */
+    if (sigaction (numbers[i], NULL, &before) == 0 &&
+        before.sa_handler != SIG_IGN)
+      sigaction (numbers[i], &action, NULL);
+  }
+}
+
+gint
+cuv_readers_get_signal (void)
+{
+  return stop_signal;
+}
+
+int
+cuv_readers_finish (gboolean has_succeeded)
+{
+  if (stop_signal && !has_succeeded)
+    (void) raise (stop_signal);
+  return has_succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+GstClockTime
+cuv_get_stream_time (GstPad *pad, GstBuffer *buffer)
+{
+  g_autoptr (GstEvent) event =
+      gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
+  const GstSegment *segment;
+  guint64 time;
+
+  if (!event || !GST_BUFFER_PTS_IS_VALID (buffer))
+    return GST_CLOCK_TIME_NONE;
+  gst_event_parse_segment (event, &segment);
+  if (segment->format != GST_FORMAT_TIME)
+    return GST_CLOCK_TIME_NONE;
+  return gst_segment_to_stream_time_full (
+             segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer), &time) > 0
+      ? time
+      : 0;
+}
+
+static GstPadProbeReturn
+on_video (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  CuvReader *self = data;
+  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (probe);
+  GstClockTime time = cuv_get_stream_time (pad, buffer);
+
+  self->n_bytes += gst_buffer_get_size (buffer);
+  if (GST_CLOCK_TIME_IS_VALID (time))
+    self->position = time;
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+on_stream (GstElement *parser, GstPad *pad, CuvReader *self)
+{
+  g_autoptr (GstStream) stream = gst_pad_get_stream (pad);
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  const gchar *type;
+  GstPad *sink = NULL;
+
+  if (!caps)
+    caps = stream ? gst_stream_get_caps (stream) : NULL;
+  if (!caps || gst_caps_get_size (caps) == 0)
+    return;
+  type = gst_structure_get_name (gst_caps_get_structure (caps, 0));
+  if (g_str_has_prefix (type, "audio/")) {
+    if (self->sound_caps->len < self->sound_sinks->len)
+      sink = self->sound_sinks->pdata[self->sound_caps->len];
+    g_ptr_array_add (self->sound_caps, gst_caps_ref (caps));
+  } else if (!gst_pad_is_linked (self->video_sink) &&
+      (g_str_has_prefix (type, "video/") ||
+          g_str_has_prefix (type, "image/"))) {
+    sink = self->video_sink;
+    if (!self->video_caps)
+      self->video_caps = gst_caps_ref (caps);
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_video, self, NULL);
+  }
+  if (sink)
+    gst_pad_link_full (pad, sink, GST_PAD_LINK_CHECK_NOTHING);
+}
+
+static gboolean
+on_type (GstElement *parser, GstPad *pad, GstCaps *caps, CuvReader *self)
+{
+  if (!self->container_caps)
+    self->container_caps = gst_caps_ref (caps);
+  return TRUE;
+}
+
+static void
+on_all_streams (GstElement *parser, CuvReader *self)
+{
+  if (!self->video_caps)
+    GST_ELEMENT_ERROR (parser, STREAM, WRONG_TYPE, (NULL), (NULL));
+}
+
+static gboolean
+is_from_plugin (GstMessage *message)
+{
+  GstElementFactory *factory = GST_IS_ELEMENT (message->src)
+      ? gst_element_get_factory (GST_ELEMENT (message->src))
+      : NULL;
+
+  return factory &&
+      g_strcmp0 (
+          gst_plugin_feature_get_plugin_name (GST_PLUGIN_FEATURE (factory)),
+          "cudavision") == 0;
+}
+
+static void
+take_warning (CuvReader *self, GstMessage *message)
+{
+  g_autoptr (GError) warning = NULL;
+
+  gst_message_parse_warning (message, &warning, NULL);
+  if (is_from_plugin (message))
+    cuv_say_once ("%s", warning->message);
+  else if (g_error_matches (
+               warning, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE) ||
+      g_error_matches (warning, GST_STREAM_ERROR, GST_STREAM_ERROR_DEMUX))
+    self->has_skipped = TRUE;
+}
+
+static GstBusSyncReply
+on_message (GstBus *bus, GstMessage *message, gpointer data)
+{
+  CuvReader *self = data;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+    take_warning (self, message);
+  else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ELEMENT &&
+      self->on_message)
+    self->on_message (gst_message_get_structure (message), self->message_data);
+  return GST_BUS_PASS;
+}
+
+static gboolean
+measure_file (const gchar *path, guint64 *size, GError **error)
+{
+  GStatBuf status;
+
+  if (g_stat (path, &status) != 0 || g_access (path, R_OK) != 0)
+    return CUV_REFUSE (error, "%s", g_strerror (errno));
+  if (S_ISDIR (status.st_mode))
+    return CUV_REFUSE (error, "It is a folder; name the files in it");
+  if (!S_ISREG (status.st_mode))
+    return CUV_REFUSE (error, "It is a pipe or a device, and not a file");
+  *size = status.st_size;
+  return *size > 0 || CUV_REFUSE (error, "It is empty");
+}
+
+static void
+clear_pad (gpointer pad)
+{
+  if (pad)
+    gst_object_unref (pad);
+}
+
+CuvReader *
+cuv_reader_new (const gchar *path, GError **error)
+{
+  g_autoptr (CuvReader) self = g_new0 (CuvReader, 1);
+  g_autoptr (GstBus) bus = NULL;
+  GstElement *source;
+
+  self->pipeline = cuv_pipeline_new ();
+  self->sound_sinks = g_ptr_array_new_with_free_func (clear_pad);
+  self->sound_caps =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
+  self->stop = self->position = GST_CLOCK_TIME_NONE;
+  if (stop_signal) {
+    g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FILE, "Interrupted");
+    return NULL;
+  }
+  if (!measure_file (path, &self->size, error))
+    return NULL;
+  source = cuv_bin_make (self->pipeline, "filesrc", error);
+  self->parser =
+      source ? cuv_bin_make (self->pipeline, "parsebin", error) : NULL;
+  if (!self->parser)
+    return NULL;
+
+  g_object_set (source, "location", path, NULL);
+  gst_element_link (source, self->parser);
+  g_object_connect (self->parser, "signal::autoplug-continue", on_type, self,
+      "signal::pad-added", on_stream, self, "signal::no-more-pads",
+      on_all_streams, self, NULL);
+  bus = gst_element_get_bus (self->pipeline);
+  gst_bus_set_sync_handler (bus, on_message, self, NULL);
+  return g_steal_pointer (&self);
+}
+
+void
+cuv_reader_free (CuvReader *self)
+{
+  gst_element_set_state (self->pipeline, GST_STATE_NULL);
+  gst_clear_object (&self->video_sink);
+  g_ptr_array_unref (self->sound_sinks);
+  gst_object_unref (self->pipeline);
+  gst_clear_caps (&self->video_caps);
+  gst_clear_caps (&self->container_caps);
+  g_ptr_array_unref (self->sound_caps);
+  g_free (self);
+}
+
+GstElement *
+cuv_reader_get_pipeline (CuvReader *self)
+{
+  return self->pipeline;
+}
+
+void
+cuv_reader_send_video (CuvReader *self, GstPad *sink)
+{
+  self->video_sink = gst_object_ref (sink);
+}
+
+void
+cuv_reader_send_sound (CuvReader *self, GstPad *sink)
+{
+  g_ptr_array_add (self->sound_sinks, sink ? gst_object_ref (sink) : NULL);
+}
+
+void
+cuv_reader_listen (CuvReader *self, CuvMessageFunc func, gpointer data)
+{
+  self->on_message = func;
+  self->message_data = data;
+}
+
+void
+cuv_reader_follow (CuvReader *self, CuvShareFunc func, gpointer data)
+{
+  self->on_share = func;
+  self->share_data = data;
+}
+
+static gdouble
+find_share (CuvReader *self)
+{
+  GstClockTime position = self->position;
+  gint64 stop = (gint64) self->stop;
+
+  if (stop < 0)
+    gst_element_query_duration (self->pipeline, GST_FORMAT_TIME, &stop);
+  if (!GST_CLOCK_TIME_IS_VALID (position) || stop <= (gint64) self->start)
+    return MIN ((gdouble) self->n_bytes / (gdouble) self->size, 1);
+  return CLAMP (((gdouble) position - (gdouble) self->start) /
+          (gdouble) (stop - self->start),
+      0, 1);
+}
+
+static gboolean
+explain (CuvReader *self, GstMessage *message, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  gboolean is_in_stream;
+  gsize length;
+
+  gst_message_parse_error (message, &cause, NULL);
+  length = strlen (cause->message);
+  if (length > 0 && cause->message[length - 1] == '.')
+    cause->message[length - 1] = '\0';
+  if (is_from_plugin (message) || cause->domain == GST_RESOURCE_ERROR)
+    return CUV_REFUSE (error, "%s", cause->message);
+  if (!self->video_caps && self->sound_caps->len > 0)
+    return CUV_REFUSE (error, "It has sound, but no video");
+  if (!self->video_caps)
+    return CUV_REFUSE (error, "It holds no video that GStreamer can read (%s)",
+        cause->message);
+
+  is_in_stream = cause->domain == GST_STREAM_ERROR &&
+      cause->code != GST_STREAM_ERROR_CODEC_NOT_FOUND;
+  g_set_error_literal (error, CUV_ERROR,
+      is_in_stream ? CUV_ERROR_BAD_INPUT : CUV_ERROR_BAD_FILE, cause->message);
+  return FALSE;
+}
+
+static gboolean
+wait_for (CuvReader *self, GstMessageType type, GError **error)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (self->pipeline);
+  guint64 n_bytes = 0;
+
+  for (guint idle = 0; idle < PATIENCE_TICKS; idle++) {
+    g_autoptr (GstMessage) message =
+        gst_bus_timed_pop_filtered (bus, TICK, type | GST_MESSAGE_ERROR);
+
+    if (stop_signal)
+      return CUV_REFUSE (error, "Interrupted");
+    if (message)
+      return GST_MESSAGE_TYPE (message) == type ||
+          explain (self, message, error);
+    if (self->on_share && type == GST_MESSAGE_EOS)
+      self->on_share (find_share (self), self->share_data);
+    if (n_bytes != self->n_bytes)
+      idle = 0;
+    n_bytes = self->n_bytes;
+  }
+  g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_INPUT,
+      "No frame has come for %d s", PATIENCE_SECONDS);
+  return FALSE;
+}
+
+gboolean
+cuv_reader_open (CuvReader *self, GError **error)
+{
+  gst_element_set_state (self->pipeline, GST_STATE_PAUSED);
+  return wait_for (self, GST_MESSAGE_ASYNC_DONE, error);
+}
+
+gboolean
+cuv_reader_seek (CuvReader *self, GstClockTime start, GstClockTime stop)
+{
+  self->start = start;
+  self->stop = stop;
+  return gst_element_seek (self->pipeline, 1, GST_FORMAT_TIME,
+      GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, GST_SEEK_TYPE_SET,
+      (gint64) start, GST_SEEK_TYPE_SET, (gint64) stop);
+}
+
+gboolean
+cuv_reader_run (CuvReader *self, GError **error)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (self->pipeline);
+  g_autoptr (GstMessage) end = NULL;
+  GError *problem = NULL;
+
+  gst_element_set_state (self->pipeline, GST_STATE_PLAYING);
+  if (wait_for (self, GST_MESSAGE_EOS, &problem))
+    return TRUE;
+  /* A demuxer that gives up ends its streams, and decoders still hold frames.
+   */
+  if (problem->code == CUV_ERROR_BAD_INPUT && self->n_bytes > 0)
+    end = gst_bus_timed_pop_filtered (bus, DRAIN_TIME, GST_MESSAGE_EOS);
+  g_propagate_error (error, problem);
+  return FALSE;
+}
+
+gboolean
+cuv_reader_has_skipped (CuvReader *self)
+{
+  return self->has_skipped;
+}
+
+GstCaps *
+cuv_reader_get_video_caps (CuvReader *self)
+{
+  return self->video_caps;
+}
+
+GPtrArray *
+cuv_reader_get_sound_caps (CuvReader *self)
+{
+  return self->sound_caps;
+}
+
+GstCaps *
+cuv_reader_get_container_caps (CuvReader *self)
+{
+  return self->container_caps;
+}

@@ -1,0 +1,56 @@
+/* A pipeline that reads a file's streams, still encoded, and is run to its end
+ * by the thread that made it. */
+#pragma once
+
+#include <gst/gst.h>
+
+typedef struct CuvReader CuvReader;
+
+/* Errors give the cause alone, for the caller to put the file's name before. */
+CuvReader *cuv_reader_new (const gchar *path, GError **error);
+/* Stops the pipeline, after which no callback runs. */
+void cuv_reader_free (CuvReader *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvReader, cuv_reader_free)
+
+/* Add the rest of the pipeline to this. */
+GstElement *cuv_reader_get_pipeline (CuvReader *self);
+/* Where the first video stream goes. */
+void cuv_reader_send_video (CuvReader *self, GstPad *sink);
+/* Where the next sound stream goes. With NULL it is passed over. */
+void cuv_reader_send_sound (CuvReader *self, GstPad *sink);
+
+/* @func gets each element message, in the thread that posts it. */
+typedef void (*CuvMessageFunc) (const GstStructure *fields, gpointer data);
+void cuv_reader_listen (CuvReader *self, CuvMessageFunc func, gpointer data);
+/* @func is called now and then with the share that has been read. */
+typedef void (*CuvShareFunc) (gdouble share, gpointer data);
+void cuv_reader_follow (CuvReader *self, CuvShareFunc func, gpointer data);
+
+/* Runs until each sink has a buffer. */
+gboolean cuv_reader_open (CuvReader *self, GError **error);
+/* Only after opening. @stop may be GST_CLOCK_TIME_NONE. */
+gboolean cuv_reader_seek (
+    CuvReader *self, GstClockTime start, GstClockTime stop);
+/* Runs to the end. CUV_ERROR_BAD_INPUT means that the file is damaged, and that
+ * all before the damage has passed. */
+gboolean cuv_reader_run (CuvReader *self, GError **error);
+/* Whether a parser or decoder has passed over data that it could not use. */
+gboolean cuv_reader_has_skipped (CuvReader *self);
+
+/* What opening has shown. Each may be NULL, and belongs to the reader. */
+GstCaps *cuv_reader_get_video_caps (CuvReader *self);
+GPtrArray *cuv_reader_get_sound_caps (CuvReader *self);
+GstCaps *cuv_reader_get_container_caps (CuvReader *self);
+
+/* From now on SIGINT, SIGTERM and SIGHUP make every reader fail, so that the
+ * caller can tidy up. A second one ends the process at once. */
+void cuv_readers_stop_on_signals (void);
+/* The signal that came, or 0. */
+gint cuv_readers_get_signal (void);
+/* The exit status. If a signal came, the process ends by it instead, so that a
+ * shell's loop stops too. */
+int cuv_readers_finish (gboolean has_succeeded);
+
+/* The time at which a player shows @buffer, which is passing @pad, or
+ * GST_CLOCK_TIME_NONE. */
+GstClockTime cuv_get_stream_time (GstPad *pad, GstBuffer *buffer);

@@ -1,0 +1,128 @@
+/* Joins the events of neighbouring parts into those of a single pass. */
+#include "scan/event.h"
+
+/* An event is confirmed after its first frame, so the part that ends at the
+ * seam misses those that began up to this long before it. */
+#define LONGEST_DELAY (5 * GST_SECOND)
+/* By which two passes may differ on the time of one crossing. */
+#define CROSSING_TOLERANCE GST_SECOND
+
+static void
+free_event (gpointer data)
+{
+  CuvEvent *event = data;
+
+  if (!event)
+    return;
+  g_free (event->place);
+  g_free (event->direction);
+  g_clear_pointer (&event->thumbnail, g_bytes_unref);
+  g_free (event->clip);
+  g_free (event);
+}
+
+GPtrArray *
+cuv_events_new (void)
+{
+  return g_ptr_array_new_with_free_func (free_event);
+}
+
+static gint
+compare_events (gconstpointer first, gconstpointer second)
+{
+  const CuvEvent *a = *(CuvEvent *const *) first;
+  const CuvEvent *b = *(CuvEvent *const *) second;
+
+  if (a->begin != b->begin)
+    return a->begin < b->begin ? -1 : 1;
+  return strcmp (a->place, b->place);
+}
+
+void
+cuv_events_sort (GPtrArray *events)
+{
+  g_ptr_array_sort (events, compare_events);
+}
+
+static gboolean
+is_alike (const CuvEvent *a, const CuvEvent *b)
+{
+  return g_str_equal (a->place, b->place) &&
+      g_strcmp0 (a->direction, b->direction) == 0;
+}
+
+/* Returns FALSE if @motion is no continuation of one of the @n_earlier. */
+static gboolean
+continue_motion (
+    GPtrArray *events, guint n_earlier, CuvEvent *motion, GstClockTime gap)
+{
+  for (guint i = n_earlier; i-- > 0;) {
+    CuvEvent *earlier = events->pdata[i];
+
+    if (!is_alike (earlier, motion) || earlier->end + gap < motion->begin)
+      continue;
+    earlier->end = MAX (earlier->end, motion->end);
+    if (motion->thumbnail && motion->prominence > earlier->prominence) {
+      g_clear_pointer (&earlier->thumbnail, g_bytes_unref);
+      earlier->thumbnail = g_steal_pointer (&motion->thumbnail);
+      earlier->prominence = motion->prominence;
+    }
+    return TRUE;
+  }
+  return FALSE;
+}
+
+/* Each earlier crossing stands for one later one, as people walk in pairs. */
+static gboolean
+find_twin (const GPtrArray *events, guint n_earlier, const CuvEvent *crossing,
+    gboolean *has_twin)
+{
+  for (guint i = 0; i < n_earlier; i++) {
+    const CuvEvent *earlier = events->pdata[i];
+
+    if (!has_twin[i] && is_alike (earlier, crossing) &&
+        earlier->begin <= crossing->begin + CROSSING_TOLERANCE &&
+        crossing->begin <= earlier->begin + CROSSING_TOLERANCE) {
+      has_twin[i] = TRUE;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static guint
+find_last_track (const GPtrArray *events)
+{
+  guint last = 0;
+
+  for (guint i = 0; i < events->len; i++)
+    last = MAX (last, ((const CuvEvent *) events->pdata[i])->track_id);
+  return last;
+}
+
+void
+cuv_events_join (
+    GPtrArray *events, GPtrArray *later, GstClockTime seam, GstClockTime gap)
+{
+  guint n_earlier = events->len, last_track = find_last_track (events);
+  GstClockTime earliest = seam - MIN (seam, LONGEST_DELAY);
+  g_autofree gboolean *has_twin = g_new0 (gboolean, n_earlier);
+
+  cuv_events_sort (later);
+  for (guint i = 0; i < later->len; i++) {
+    CuvEvent *event = later->pdata[i];
+
+    if (event->direction) {
+      if (find_twin (events, n_earlier, event, has_twin) ||
+          event->begin < earliest)
+        continue;
+      event->track_id += last_track;
+    } else {
+      event->begin = MAX (event->begin, earliest);
+      if (event->end < earliest ||
+          continue_motion (events, n_earlier, event, gap))
+        continue;
+    }
+    g_ptr_array_add (events, g_steal_pointer (&later->pdata[i]));
+  }
+}
