@@ -21,6 +21,7 @@ struct CuvMotion
   CuvMotionFunc report;
   gpointer data;
   GArray *episodes;
+  GHashTable *ends; /* the time of each zone's last event, by its name */
   guint64 last_time, last_interval; /* of frames */
 };
 
@@ -39,6 +40,8 @@ cuv_motion_new (CuvMotionFunc report, gpointer data)
   motion->data = data;
   motion->episodes = g_array_new (FALSE, FALSE, sizeof (Episode));
   g_array_set_clear_func (motion->episodes, clear_episode);
+  motion->ends =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   return motion;
 }
 
@@ -46,6 +49,7 @@ void
 cuv_motion_free (CuvMotion *motion)
 {
   g_array_unref (motion->episodes);
+  g_hash_table_unref (motion->ends);
   g_free (motion);
 }
 
@@ -60,8 +64,11 @@ end_episode (CuvMotion *motion, guint index)
 {
   const Episode *episode = &g_array_index (motion->episodes, Episode, index);
 
-  if (episode->has_begun)
+  if (episode->has_begun) {
     motion->report (motion->data, episode->zone, FALSE, episode->last);
+    g_hash_table_insert (motion->ends, g_strdup (episode->zone),
+        g_memdup2 (&episode->last.time, sizeof (guint64)));
+  }
   g_array_remove_index (motion->episodes, index);
 }
 
@@ -78,32 +85,47 @@ find_episode (const CuvMotion *motion, const gchar *zone)
 }
 
 static void
-update_zone (CuvMotion *motion, const CuvMotionSettings *settings,
-    const gchar *zone, CuvCoverage coverage, CuvMoment now)
+note_quiet (CuvMotion *motion, const CuvMotionSettings *settings,
+    const gchar *zone, CuvMoment now)
 {
-  gboolean moves = coverage.foreground > 0 &&
-      (gdouble) coverage.foreground / coverage.watched >= settings->threshold;
+  guint index = find_episode (motion, zone);
+  const Episode *episode;
+
+  if (index == motion->episodes->len)
+    return;
+  episode = &g_array_index (motion->episodes, Episode, index);
+  /* A flicker in the mask must not keep an event from ever beginning. */
+  if (has_lasted (episode->last, now,
+          episode->has_begun ? settings->gap : settings->min_time / 2))
+    end_episode (motion, index);
+}
+
+/* Late news of motion must not reach back into an event that has ended. */
+static gboolean
+was_reported (const CuvMotion *motion, const gchar *zone, CuvMoment moment)
+{
+  const guint64 *end = g_hash_table_lookup (motion->ends, zone);
+
+  return end && moment.time <= *end;
+}
+
+static void
+note_motion (CuvMotion *motion, const CuvMotionSettings *settings,
+    const gchar *zone, CuvMoment first, CuvMoment last)
+{
   guint index = find_episode (motion, zone);
   Episode *episode;
 
-  if (index == motion->episodes->len) {
-    if (!moves)
-      return;
+  if (index == motion->episodes->len)
     g_array_append_vals (motion->episodes,
-        &(Episode){ .zone = g_strdup (zone), .first = now }, 1);
-  }
+        &(Episode){ .zone = g_strdup (zone),
+            .first = was_reported (motion, zone, first) ? last : first },
+        1);
   episode = &g_array_index (motion->episodes, Episode, index);
-
-  if (!moves) {
-    /* A flicker in the mask must not keep an event from ever beginning. */
-    if (has_lasted (episode->last, now,
-            episode->has_begun ? settings->gap : settings->min_time / 2))
-      end_episode (motion, index);
-    return;
-  }
-  episode->last = now;
+  if (last.time >= episode->last.time)
+    episode->last = last;
   if (!episode->has_begun &&
-      has_lasted (episode->first, now, settings->min_time)) {
+      has_lasted (episode->first, episode->last, settings->min_time)) {
     episode->has_begun = TRUE;
     motion->report (motion->data, zone, TRUE, episode->first);
   }
@@ -132,20 +154,52 @@ notice_hole (CuvMotion *motion, const CuvMotionSettings *settings, guint64 time)
   motion->last_interval = interval;
 }
 
+static gboolean
+is_unwatched (gpointer zone, gpointer end, gpointer zones)
+{
+  return !is_watched (zones, zone);
+}
+
 void
-cuv_motion_update (CuvMotion *motion, const CuvMotionSettings *settings,
-    const CuvZones *zones, const CuvMaskSummary *summary, CuvMoment now)
+cuv_motion_update_activity (CuvMotion *motion,
+    const CuvMotionSettings *settings, const CuvZones *zones,
+    const CuvActivity *activity, CuvMoment now)
 {
   notice_hole (motion, settings, now.time);
   for (guint i = motion->episodes->len; i-- > 0;) {
     if (!is_watched (zones, g_array_index (motion->episodes, Episode, i).zone))
       end_episode (motion, i);
   }
-  if (zones->n_zones == 0)
-    update_zone (motion, settings, "", summary->whole, now);
-  for (guint i = 0; i < zones->n_zones; i++)
-    update_zone (
-        motion, settings, zones->zones[i].name, summary->zones[i], now);
+  if (g_hash_table_size (motion->ends) > CUV_MAX_ZONES)
+    g_hash_table_foreach_remove (motion->ends, is_unwatched, (gpointer) zones);
+
+  for (guint i = 0; i < MAX (zones->n_zones, 1); i++) {
+    const gchar *zone = zones->n_zones > 0 ? zones->zones[i].name : "";
+
+    if (activity->zones >> i & 1)
+      note_motion (
+          motion, settings, zone, activity->first[i], activity->last[i]);
+    else
+      note_quiet (motion, settings, zone, now);
+  }
+}
+
+void
+cuv_motion_update (CuvMotion *motion, const CuvMotionSettings *settings,
+    const CuvZones *zones, const CuvMaskSummary *summary, CuvMoment now)
+{
+  CuvActivity activity;
+
+  activity.zones = 0;
+  for (guint i = 0; i < MAX (zones->n_zones, 1); i++) {
+    CuvCoverage part = zones->n_zones > 0 ? summary->zones[i] : summary->whole;
+    guint32 moves = part.foreground > 0 &&
+        (gdouble) part.foreground / part.watched >= settings->threshold;
+
+    activity.zones |= moves << i;
+    activity.first[i] = activity.last[i] = now;
+  }
+  cuv_motion_update_activity (motion, settings, zones, &activity, now);
 }
 
 void

@@ -47,8 +47,8 @@ fill_between_crossings (const CuvBits *bits, gint y)
   }
 }
 
-static void
-draw_polygon (const CuvBits *bits, const CuvZone *zone)
+void
+cuv_zone_draw (const CuvBits *bits, const CuvZone *zone)
 {
   memset (bits->words, 0, cuv_bits_count_words (bits) * sizeof (guint32));
   for (guint i = 0; i < zone->n_points; i++)
@@ -75,12 +75,12 @@ draw_watched (guint32 *watched, const CuvBits *scratch, const CuvZones *zones,
         ? 0
         : cuv_bits_inside (scratch, (gint) (i % scratch->stride));
   for (guint zone = 0; zone < count_zones (zones); zone++) {
-    draw_polygon (scratch, &zones->zones[zone]);
+    cuv_zone_draw (scratch, &zones->zones[zone]);
     for (gsize i = 0; i < n_words; i++)
       watched[i] |= scratch->words[i];
   }
   for (guint zone = 0; zone < count_zones (ignored); zone++) {
-    draw_polygon (scratch, &ignored->zones[zone]);
+    cuv_zone_draw (scratch, &ignored->zones[zone]);
     for (gsize i = 0; i < n_words; i++)
       watched[i] &= ~scratch->words[i];
   }
@@ -109,7 +109,7 @@ draw_planes (CuvZoneMap *map, CuvBackend *backend, const CuvBits *shape)
   draw_watched (watched, &scratch, map->zones, map->ignored);
   store_plane (map, backend, 0, watched, n_words);
   for (guint zone = 0; zone < map->n_zones; zone++) {
-    draw_polygon (&scratch, &map->zones->zones[zone]);
+    cuv_zone_draw (&scratch, &map->zones->zones[zone]);
     for (gsize i = 0; i < n_words; i++)
       words[i] &= watched[i];
     store_plane (map, backend, zone + 1, words, n_words);
@@ -169,7 +169,7 @@ cuv_zone_map_find_empty (
   for (guint zone = 0; zone < zones->n_zones; zone++) {
     guint32 covered = 0;
 
-    draw_polygon (&scratch, &zones->zones[zone]);
+    cuv_zone_draw (&scratch, &zones->zones[zone]);
     for (gsize i = 0; i < n_words; i++)
       covered |= scratch.words[i] & watched[i];
     empty |= (guint32) (covered == 0) << zone;

@@ -15,6 +15,9 @@ typedef struct
   guint n_pixels[1 + CUV_MAX_ZONES]; /* in each plane */
 } CuvZoneMap;
 
+/* Overwrites @bits, which are in the host's memory. */
+void cuv_zone_draw (const CuvBits *bits, const CuvZone *zone);
+
 /* Draws the planes, shaped like @shape, unless @map already has these zones.
  * Either list may be NULL. @map starts zeroed. */
 gboolean cuv_zone_map_update (CuvZoneMap *map, CuvBackend *backend,

@@ -9,7 +9,7 @@
  * gst-launch-1.0 videotestsrc pattern=ball ! cudabgfg output=mask ! \
  *     videoconvert ! autovideosink
  * gst-launch-1.0 -m filesrc location=door.mp4 ! parsebin ! nvh264dec ! \
- *     cudabgfg zones="door=0.1,0.2 0.4,0.2 0.4,0.9" ! fakesink
+ *     cudabgfg trigger=objects zones="door=0.1,0.2 0.4,0.2 0.4,0.9" ! fakesink
  * ]|
  */
 #include "bgfg/gstcudabgfg.h"
@@ -20,6 +20,7 @@
 #include "bgfg/alpha.h"
 #include "bgfg/empty-zones.h"
 #include "bgfg/results.h"
+#include "bgfg/trigger.h"
 #include "meta/events.h"
 
 GST_DEBUG_CATEGORY_STATIC (debug_category);
@@ -41,6 +42,7 @@ struct _GstCudaBgFg
   GstCudaBgFgSettings settings; /* the last that were good */
   gboolean has_warned; /* about the settings that are wanted now */
   CuvSubtractor *subtractor;
+  GstCudaBgFgTrigger trigger;
   CuvMotion *motion;
   GstCudaBgFgResults *results;
   GstCudaBgFgEmptyZones empty_zones;
@@ -135,16 +137,21 @@ take_reset_request (GstCudaBgFg *self)
 }
 
 static void
-post_events (GstCudaBgFg *self, const CuvSubtraction *result, CuvMoment now)
+post_events (GstCudaBgFg *self, const CuvSubtraction *result,
+    const CuvMovement *movement, CuvMoment now)
 {
   static const CuvMaskSummary quiet;
+  const CuvZones *zones = self->settings.subtractor.cleaner.zones;
 
   if (result->scene_changed)
     gst_cuda_vision_event_post (GST_BASE_TRANSFORM_SRC_PAD (self),
         gst_structure_new_empty ("scene-change"), now);
-  cuv_motion_update (self->motion, &self->settings.motion,
-      self->settings.subtractor.cleaner.zones,
-      result->is_warming_up ? &quiet : &result->summary, now);
+  if (!movement)
+    cuv_motion_update (self->motion, &self->settings.motion, zones,
+        result->is_warming_up ? &quiet : &result->summary, now);
+  else if (!movement->is_old)
+    cuv_motion_update_activity (
+        self->motion, &self->settings.motion, zones, &movement->activity, now);
 }
 
 static gboolean
@@ -163,24 +170,28 @@ show (GstCudaBgFg *self, const CuvFrame *frame, const CuvMask *mask,
 }
 
 static const CuvSubtraction *
-subtract (GstCudaBgFg *self, const CuvMask *mask, GError **error)
+subtract (GstCudaBgFg *self, const CuvMask *mask, CuvMoment now, GError **error)
 {
   const CuvSubtractorSettings *settings = &self->settings.subtractor;
   const CuvFrame *frame = gst_cuda_vision_filter_map_picture (&self->parent,
       self->settings.output == CUV_OUTPUT_INPUT ? GST_CUDA_VISION_ACCESS_READ
                                                 : GST_CUDA_VISION_ACCESS_WRITE,
       error);
+  CuvBackend *backend = gst_cuda_vision_filter_get_backend (&self->parent);
   const CuvSubtraction *result;
 
   if (!frame)
     return NULL;
   if (!self->subtractor)
-    self->subtractor =
-        cuv_subtractor_new (gst_cuda_vision_filter_get_backend (&self->parent));
-  if (take_reset_request (self))
+    self->subtractor = cuv_subtractor_new (backend);
+  if (take_reset_request (self)) {
     cuv_subtractor_reset (self->subtractor);
+    gst_cuda_bg_fg_trigger_forget (&self->trigger);
+  }
 
-  if (!cuv_subtractor_start (self->subtractor, settings, frame, mask, error))
+  if (!cuv_subtractor_start (self->subtractor, settings, frame, mask, error) ||
+      !gst_cuda_bg_fg_trigger_start (
+          &self->trigger, &self->settings, backend, frame, now, error))
     return NULL;
   gst_cuda_bg_fg_results_prepare (self->results, &self->settings);
   result = cuv_subtractor_finish (self->subtractor, settings, mask, error);
@@ -196,6 +207,7 @@ gst_cuda_bg_fg_process (
   CuvMoment now = gst_cuda_vision_filter_get_clock (filter)->now;
   g_autoptr (GstBuffer) mask_buffer = NULL;
   const CuvSubtraction *result;
+  const CuvMovement *movement;
   CuvMask mask;
   gint factor;
 
@@ -206,20 +218,22 @@ gst_cuda_bg_fg_process (
   mask_buffer =
       gst_cuda_vision_filter_new_mask (filter, CUV_DIV_UP (info->width, factor),
           CUV_DIV_UP (info->height, factor), &mask, error);
-  result = mask_buffer ? subtract (self, &mask, error) : NULL;
+  result = mask_buffer ? subtract (self, &mask, now, error) : NULL;
   if (!result)
     return FALSE;
 
   if (result->restart_cause)
     GST_DEBUG_OBJECT (self, "the model starts anew at %" GST_TIME_FORMAT ": %s",
         GST_TIME_ARGS (now.timestamp), result->restart_cause);
+  movement =
+      gst_cuda_bg_fg_trigger_finish (&self->trigger, &self->settings, now);
   gst_cuda_bg_fg_empty_zones_warn (&self->empty_zones, GST_ELEMENT (self),
       &self->settings.subtractor.cleaner, &mask);
   gst_cuda_bg_fg_results_attach_mask (
       buffer, info, &self->settings, mask_buffer, &mask, result);
-  gst_cuda_bg_fg_results_attach_regions (
-      self->results, buffer, info, &self->settings, &result->summary, now.time);
-  post_events (self, result, now);
+  gst_cuda_bg_fg_results_attach_regions (self->results, buffer, info,
+      &self->settings, &result->summary, movement, now.time);
+  post_events (self, result, movement, now);
   return TRUE;
 }
 
@@ -235,6 +249,7 @@ gst_cuda_bg_fg_interrupt (GstCudaVisionFilter *filter)
   GstCudaBgFg *self = GST_CUDA_BG_FG (filter);
 
   cuv_motion_close (self->motion);
+  gst_cuda_bg_fg_trigger_forget (&self->trigger);
   gst_cuda_bg_fg_results_forget (self->results);
 }
 
@@ -281,6 +296,7 @@ gst_cuda_bg_fg_release (GstCudaVisionFilter *filter)
   GstCudaBgFg *self = GST_CUDA_BG_FG (filter);
 
   g_clear_pointer (&self->subtractor, cuv_subtractor_free);
+  gst_cuda_bg_fg_trigger_release (&self->trigger);
   gst_cuda_bg_fg_empty_zones_clear (&self->empty_zones);
 }
 
@@ -375,6 +391,8 @@ gst_cuda_bg_fg_class_init (GstCudaBgFgClass *klass)
 static void
 gst_cuda_bg_fg_init (GstCudaBgFg *self)
 {
+  self->trigger.element = GST_ELEMENT (self);
+  self->trigger.log = debug_category;
   self->motion = cuv_motion_new (post_motion, self);
   self->results = gst_cuda_bg_fg_results_new (GST_ELEMENT (self));
   gst_cuda_vision_settings_set_defaults (self);

@@ -4,4 +4,5 @@ element_sources += files(
   'gstcudabgfg.c',
   'results.c',
   'settings.c',
+  'trigger.c',
 )

@@ -4,6 +4,7 @@
 #include <gst/video/video.h>
 
 #include "bgfg/settings.h"
+#include "events/movers/movers.h"
 
 typedef struct GstCudaBgFgResults GstCudaBgFgResults;
 
@@ -20,7 +21,8 @@ void gst_cuda_bg_fg_results_prepare (
 void gst_cuda_bg_fg_results_attach_mask (GstBuffer *buffer,
     const GstVideoInfo *info, const GstCudaBgFgSettings *settings,
     GstBuffer *mask_buffer, const CuvMask *mask, const CuvSubtraction *result);
+/* @movement is NULL with trigger=area. */
 void gst_cuda_bg_fg_results_attach_regions (GstCudaBgFgResults *self,
     GstBuffer *buffer, const GstVideoInfo *info,
     const GstCudaBgFgSettings *settings, const CuvMaskSummary *summary,
-    guint64 time);
+    const CuvMovement *movement, guint64 time);

@@ -103,8 +103,19 @@ install_clean_up (GObjectClass *klass, guint offset)
 static void
 install_events (GObjectClass *klass, guint offset)
 {
+  static const GEnumValue triggers[] = {
+    { GST_CUDA_BG_FG_TRIGGER_AREA, "A share of foreground", "area" },
+    { GST_CUDA_BG_FG_TRIGGER_OBJECTS, "A solid thing that travels or grows",
+        "objects" },
+    { 0 },
+  };
+
+  INSTALL (trigger, enum, "trigger", "Trigger", "What counts as motion",
+      g_enum_register_static ("GstCudaBgFgTrigger", triggers),
+      GST_CUDA_BG_FG_TRIGGER_AREA);
   INSTALL (motion.threshold, double, "motion-threshold", "Motion threshold",
-      "Foreground share of a zone that counts as motion", 0, 1, 0.002);
+      "Foreground share of a zone that counts as motion, with trigger=area", 0,
+      1, 0.002);
   INSTALL (motion.min_time, double, "motion-min-time", "Motion minimum time",
       "Seconds of motion before an event begins", 0, MAX_SECONDS, 0.2);
   INSTALL (motion.gap, double, "motion-gap", "Motion gap",

@@ -6,12 +6,19 @@
 #include "background/subtractor.h"
 #include "events/motion.h"
 
+typedef enum
+{
+  GST_CUDA_BG_FG_TRIGGER_AREA,
+  GST_CUDA_BG_FG_TRIGGER_OBJECTS,
+} GstCudaBgFgTriggerKind;
+
 typedef struct
 {
   gint method;
   CuvOutput output;
   gboolean attach_mask;
   CuvSubtractorSettings subtractor; /* but for its method and zones */
+  GstCudaBgFgTriggerKind trigger;
   CuvMotionSettings motion;
 } GstCudaBgFgSettings;
 

@@ -54,6 +54,8 @@ describe_finding (const GstCudaVisionFinding *finding)
   json_object_set_int_member (json, "area", finding->area);
   json_object_set_int_member (json, "track-id", finding->track_id);
   set_text (json, "detector", finding->detector);
+  if (finding->is_confirmed)
+    json_object_set_boolean_member (json, "confirmed", TRUE);
   if (finding->has_confidence)
     json_object_set_double_member (json, "confidence", finding->confidence);
   if (finding->n_landmarks > 0)

@@ -18,6 +18,7 @@ typedef struct
   CuvRect box; /* inside the frame */
   gint id, parent_id; /* -1 for no parent */
   guint neighbors, area, track_id;
+  gboolean is_confirmed; /* a motion region that is a thing on the move */
   gboolean has_confidence;
   gdouble confidence;
   guint n_landmarks;

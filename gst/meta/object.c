@@ -109,6 +109,8 @@ gst_cuda_vision_object_fill (
   map_fields (fields, write_field,
       &(Walk){ .finding = (GstCudaVisionFinding *) finding });
   write_landmarks (fields, finding);
+  if (finding->is_confirmed)
+    gst_structure_set (fields, "confirmed", G_TYPE_BOOLEAN, TRUE, NULL);
 }
 
 void
@@ -163,6 +165,8 @@ read_field (FieldName name, const GValue *value, gpointer data)
 
   if (type == GST_TYPE_ARRAY && strcmp (text, "landmarks") == 0)
     read_landmarks (value, walk->finding);
+  if (type == G_TYPE_BOOLEAN && strcmp (text, "confirmed") == 0)
+    walk->finding->is_confirmed = g_value_get_boolean (value);
   if (i == N_FIELDS || type != object_fields[i].type)
     return TRUE;
   walk->seen |= 1U << i;
