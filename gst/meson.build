@@ -8,6 +8,7 @@ subdir('json')
 subdir('memory')
 subdir('meta')
 subdir('overlay')
+subdir('track')
 
 elements_dep = declare_dependency(
   link_with: static_library('elements', element_sources,

@@ -6,6 +6,7 @@
 #include "json/gstcudavisionjson.h"
 #include "meta/meta.h"
 #include "overlay/gstcudavisionoverlay.h"
+#include "track/gstcudavisiontrack.h"
 
 static gboolean
 plugin_init (GstPlugin *plugin)
@@ -13,6 +14,7 @@ plugin_init (GstPlugin *plugin)
   gst_cuda_vision_meta_register ();
   return GST_ELEMENT_REGISTER (cudabgfg, plugin) &&
       GST_ELEMENT_REGISTER (cudahaardetect, plugin) &&
+      GST_ELEMENT_REGISTER (cudavisiontrack, plugin) &&
       GST_ELEMENT_REGISTER (cudavisionoverlay, plugin) &&
       GST_ELEMENT_REGISTER (cudavisionjson, plugin);
 }

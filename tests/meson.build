@@ -27,6 +27,7 @@ support_sources = files(
   'support/stream.c',
   'support/subject.c',
   'support/suite.c',
+  'support/tracking.c',
 )
 if have_onnx
   support_sources += files(
@@ -66,6 +67,7 @@ programs = [
   'elements/cudavisionjson.c',
   'elements/cudavisionoverlay.c',
   'elements/event-times.c',
+  'elements/cudavisiontrack.c',
   'elements/faults.c',
   'elements/floods.c',
   'elements/formats.c',
@@ -79,6 +81,7 @@ programs = [
   'elements/producer.c',
   'elements/residency.c',
   'elements/threads.c',
+  'elements/track-counts.c',
   'elements/without-gpu.c',
 ]
 if have_onnx

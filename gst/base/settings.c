@@ -74,7 +74,8 @@ gst_cuda_vision_settings_set_defaults (gpointer element)
       G_OBJECT_GET_CLASS (element), &n_properties);
 
   for (guint i = 0; i < n_properties; i++) {
-    if (properties[i]->owner_type == G_OBJECT_TYPE (element))
+    if (properties[i]->owner_type == G_OBJECT_TYPE (element) &&
+        (properties[i]->flags & G_PARAM_WRITABLE))
       g_object_set_property (element, properties[i]->name,
           g_param_spec_get_default_value (properties[i]));
   }

@@ -1,0 +1,200 @@
+/* Pairs each track with the observation that is most likely to be it. */
+#include "track/follower-private.h"
+
+/* Standard deviations from its prediction at which a track is still found, but
+ * never more than so many sizes. */
+#define GATE 3.5F
+#define MAX_REACH 2.0F
+/* One that overlaps this much is near, wherever its middle is. */
+#define NEAR_OVERLAP 0.4F
+/* Of a box's middle, in times the noise of an edge. */
+#define PLACE_NOISE 2.5F
+/* How much a whole track's area can differ from the last. */
+#define MAX_AREA_RATIO 3.0F
+/* Of the logarithm of a length, between frames. */
+#define WIDTH_NOISE 0.3F
+#define HEIGHT_NOISE 0.15F
+/* Weak observations and tracks on trial take what the others leave. */
+#define COST_OF_WEAKNESS 100.0F
+#define COST_OF_TRIAL 4.0F
+#define COST_OF_ABSENCE 0.5F
+#define ABSENCE_TIME 0.5F
+/* A missing track is hidden if another's detection covers this share of it. */
+#define HIDING_COVER 0.3F
+#define REMEMBERED_DOUBTS 200
+
+typedef struct
+{
+  gfloat variance[CUV_AXES], reach[CUV_AXES];
+  gfloat cost; /* of a perfect fit: a vague prediction explains less */
+} Expectation;
+
+static Expectation
+expect (const CuvBody *body, const CuvFollower *follower)
+{
+  Expectation expected;
+
+  for (gint axis = 0; axis < CUV_AXES; axis++) {
+    expected.variance[axis] = cuv_estimate_doubt (&body->estimate, axis) +
+        cuv_square (PLACE_NOISE * CUV_EDGE_NOISE * body->size) + 1;
+    expected.reach[axis] =
+        MIN (GATE * sqrtf (expected.variance[axis]), MAX_REACH * body->size);
+  }
+  expected.cost = logf (expected.variance[CUV_X] * expected.variance[CUV_Y] /
+                      cuv_square (cuv_square (body->size))) /
+          2 +
+      (body->id == 0 ? COST_OF_TRIAL : 0) +
+      COST_OF_ABSENCE *
+          MIN (cuv_follower_since (follower, body->seen + follower->step) /
+                  ABSENCE_TIME,
+              1);
+  return expected;
+}
+
+/* The negative logarithm of the likelihood, give or take a constant. */
+static gfloat
+find_cost (const CuvBody *body, const Expectation *expected, const CuvBox *box,
+    gfloat common)
+{
+  const gfloat noise[CUV_AXES] = { WIDTH_NOISE, HEIGHT_NOISE };
+  const CuvBox *predicted = &body->estimate.box;
+  gfloat area = cuv_box_area (box), own_area = cuv_square (body->size);
+  gfloat off_place = 0, off_shape = 0, off_reach = 0;
+  gboolean is_near, is_alike;
+
+  for (gint axis = 0; axis < CUV_AXES; axis++) {
+    gfloat miss = cuv_box_middle (box, axis) - cuv_box_middle (predicted, axis);
+    gfloat length = cuv_box_length (box, axis);
+    gfloat own_length = cuv_box_length (predicted, axis);
+
+    off_place += cuv_square (miss) / expected->variance[axis];
+    off_reach += cuv_square (miss / expected->reach[axis]);
+    off_shape += cuv_square (
+        2 * (length - own_length) / ((length + own_length) * noise[axis]));
+  }
+  is_alike = MAX (area, own_area) <= MAX_AREA_RATIO * MIN (area, own_area);
+  is_near = off_reach <= 1 || common > NEAR_OVERLAP * MAX (area, own_area);
+  if (!(is_near && is_alike))
+    return INFINITY;
+  return expected->cost + (off_place + off_shape) / 2;
+}
+
+static void
+list_pairs (CuvFollower *follower, guint index)
+{
+  const CuvBody *body = CUV_BODY (follower, index);
+  Expectation expected = expect (body, follower);
+  CuvBox area = cuv_box_grow (
+      &body->estimate.box, expected.reach[CUV_X], expected.reach[CUV_Y]);
+  guint found[CUV_MAX_NEIGHBOURS], n_pairs = 0;
+  guint n_found = cuv_box_index_find (follower->index, &area, found);
+  CuvPair pairs[CUV_MAX_NEIGHBOURS];
+
+  for (guint i = 0; i < n_found; i++) {
+    const CuvObservation *seen = &follower->input.observations[found[i]];
+    const CuvBox *box = CUV_BOX (follower, found[i]);
+    CuvPair pair = { .body = index, .observation = found[i] };
+
+    if (seen->label != body->label)
+      continue;
+    pair.common = cuv_box_common_area (box, &body->estimate.box);
+    pair.cost = find_cost (body, &expected, box, pair.common) +
+        (seen->is_weak ? COST_OF_WEAKNESS : 0);
+    if (body->is_region || isfinite (pair.cost) || pair.common > 0)
+      pairs[n_pairs++] = pair;
+  }
+  g_array_append_vals (follower->pairs, pairs, n_pairs);
+}
+
+static gboolean
+is_open (const CuvFollower *follower, const CuvPair *pair)
+{
+  return isfinite (pair->cost) &&
+      CUV_BODY (follower, pair->body)->evidence.match == CUV_NONE &&
+      !CUV_CLAIM (follower, pair->observation)->is_matched;
+}
+
+static void
+match (CuvFollower *follower, const CuvPair *pair)
+{
+  CuvBody *body = CUV_BODY (follower, pair->body);
+  CuvClaim *claim = CUV_CLAIM (follower, pair->observation);
+
+  body->evidence.match = (gint) pair->observation;
+  body->evidence.overlap = pair->common /
+      (cuv_square (body->size) +
+          cuv_box_area (CUV_BOX (follower, pair->observation)) - pair->common);
+  claim->owner = (gint) pair->body;
+  claim->is_matched = TRUE;
+}
+
+static gint
+compare_costs (gconstpointer first, gconstpointer second)
+{
+  const CuvPair *a = first, *b = second;
+
+  return (a->cost > b->cost) - (a->cost < b->cost);
+}
+
+/* Never 0, so that it can divide. */
+static gfloat
+get_doubt (const CuvFollower *follower, gint observation)
+{
+  return 1.01F - follower->input.observations[observation].confidence;
+}
+
+gfloat
+cuv_follower_get_trust (const CuvFollower *follower, gint observation)
+{
+  gfloat trust = follower->usual_doubt / get_doubt (follower, observation);
+
+  return follower->n_doubts > 0 ? MIN (trust, 1) : 1;
+}
+
+/* Learns the detector's usual confidence, and who covers whom. */
+static void
+note_detection (CuvFollower *follower, const CuvPair *pair)
+{
+  CuvBody *body = CUV_BODY (follower, pair->body);
+  CuvClaim *claim = CUV_CLAIM (follower, pair->observation);
+
+  if (body->is_region || body->id == 0)
+    return;
+  if (claim->owner == (gint) pair->body) {
+    follower->n_doubts = MIN (follower->n_doubts + 1, REMEMBERED_DOUBTS);
+    follower->usual_doubt +=
+        (get_doubt (follower, body->evidence.match) - follower->usual_doubt) /
+        (gfloat) follower->n_doubts;
+  } else if (body->evidence.match != CUV_NONE) {
+    claim->covered +=
+        pair->common / cuv_box_area (CUV_BOX (follower, pair->observation));
+  } else {
+    body->evidence.is_covered |=
+        pair->common > HIDING_COVER * cuv_square (body->size);
+  }
+}
+
+void
+cuv_follower_match (CuvFollower *follower)
+{
+  GArray *contested = g_array_set_size (follower->contested, 0);
+
+  g_array_set_size (follower->pairs, 0);
+  for (guint i = 0; i < follower->bodies->len; i++)
+    list_pairs (follower, i);
+  for (guint i = 0; i < follower->pairs->len; i++) {
+    const CuvPair *pair = CUV_PAIR (follower, i);
+
+    if (is_open (follower, pair))
+      g_array_append_vals (contested, pair, 1);
+  }
+  g_array_sort (contested, compare_costs);
+  for (guint i = 0; i < contested->len; i++) {
+    const CuvPair *pair = &g_array_index (contested, CuvPair, i);
+
+    if (is_open (follower, pair))
+      match (follower, pair);
+  }
+  for (guint i = 0; i < follower->pairs->len; i++)
+    note_detection (follower, CUV_PAIR (follower, i));
+}

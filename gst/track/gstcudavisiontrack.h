@@ -1,0 +1,6 @@
+/* Registers cudavisiontrack. */
+#pragma once
+
+#include <gst/gst.h>
+
+GST_ELEMENT_REGISTER_DECLARE (cudavisiontrack);

@@ -1,0 +1,5 @@
+element_sources += files(
+  'gstcudavisiontrack.c',
+  'objects.c',
+  'reports.c',
+)
