@@ -98,6 +98,58 @@ add_text (G_GNUC_UNUSED GMarkupParseContext *context, const gchar *text,
   g_string_append_c (parser->text, ' ');
 }
 
+/* The first "<!" or "<?" that nothing closes, or NULL. GMarkup takes all that
+ * follows for its content. */
+static const gchar *
+find_open_markup (const gchar *text)
+{
+  static const gchar *const pairs[][2] = { { "<!--", "-->" },
+    { "<![CDATA[", "]]>" }, { "<!DOCTYPE", ">" }, { "<?", "?>" } };
+
+  for (; (text = strchr (text, '<')); text++) {
+    const gchar *end = NULL;
+
+    if (text[1] != '!' && text[1] != '?')
+      continue;
+    for (guint i = 0; i < G_N_ELEMENTS (pairs); i++) {
+      if (strncmp (text, pairs[i][0], strlen (pairs[i][0])) != 0)
+        continue;
+      for (end = text;
+           *end && strncmp (end, pairs[i][1], strlen (pairs[i][1])) != 0;)
+        end++;
+    }
+    if (!end || !*end)
+      return text;
+    text = end;
+  }
+  return NULL;
+}
+
+/* For a text in which the parser did not come to the end of the root. */
+static gboolean
+refuse_unfinished (const gchar *text, gint last_line, GError **error)
+{
+  const gchar *markup = find_open_markup (text);
+  g_autofree gchar *start = NULL;
+  gint line = 1;
+
+  if (!markup || !strstr (markup, "</" ROOT_NAME))
+    return CUV_REFUSE (error,
+        "it is cut off: it ends on line %d, without </" ROOT_NAME ">",
+        last_line);
+  for (; text < markup; text++)
+    line += *text == '\n';
+  if (g_str_has_prefix (markup, "<!-"))
+    return CUV_REFUSE (error, "line %d: a comment %s", line,
+        markup[3] == '-' ? "is never closed with \"-->\""
+                         : "opens with \"<!-\" instead of \"<!--\"");
+  start = quote (markup, strcspn (markup, WHITE_SPACE));
+  return CUV_REFUSE (error,
+      "line %d: \"%s\" is neither a comment, which opens with \"<!--\", nor "
+      "complete markup",
+      line, start);
+}
+
 static gboolean
 run_parser (Parser *parser, const gchar *text, GError **error)
 {
@@ -122,8 +174,7 @@ run_parser (Parser *parser, const gchar *text, GError **error)
   }
   g_markup_parse_context_get_position (context, &line, NULL);
   if (!parser->root || parser->depth > 0)
-    return CUV_REFUSE (error,
-        "it is cut off: it ends on line %d, without </" ROOT_NAME ">", line);
+    return refuse_unfinished (text, line, error);
   return TRUE;
 }
 
