@@ -2,20 +2,11 @@
 #include "detect/haar-settings.h"
 
 #include "base/settings.h"
-
-#define MAX_SECONDS 86400.0
+#include "detect/detector-settings.h"
 
 #define INSTALL(...) \
   GST_CUDA_VISION_INSTALL_SETTING ( \
       klass, offset, GstCudaHaarSettings, __VA_ARGS__)
-
-static const GEnumValue updates_values[] = {
-  { GST_CUDA_HAAR_UPDATES_EVERY_FRAME, "For every frame", "every_frame" },
-  { GST_CUDA_HAAR_UPDATES_ON_CHANGE, "When the count changes", "on_change" },
-  { GST_CUDA_HAAR_UPDATES_ON_FACE, "For frames with an object", "on_face" },
-  { GST_CUDA_HAAR_UPDATES_NONE, "Never", "none" },
-  { 0 },
-};
 
 static const GEnumValue scaling_values[] = {
   { CUV_SCALING_FAIR, "As cv::CascadeClassifier", "fair" },
@@ -71,60 +62,12 @@ install_search (GObjectClass *klass, guint offset)
       "Full scan interval",
       "With search=motion, seconds between scans of the whole frame "
       "(0 = never)",
-      0, MAX_SECONDS, 1);
-}
-
-static void
-install_output (GObjectClass *klass, guint offset)
-{
-  INSTALL (
-      label, string, "label", "Label", "Label of the objects found", "face");
-  INSTALL (updates, enum, "updates", "Updates",
-      "When to post the facedetect message",
-      g_enum_register_static ("GstCudaHaarDetectUpdates", updates_values),
-      GST_CUDA_HAAR_UPDATES_EVERY_FRAME);
-  INSTALL (display, boolean, "display", "Display",
-      "Draw the boxes into the picture", FALSE);
-  INSTALL (hold_time, double, "hold-time", "Hold time",
-      "Seconds for which a lost object's box is kept", 0, MAX_SECONDS, 0);
-  INSTALL (max_objects, uint, "max-objects", "Maximum objects",
-      "Objects of a frame beyond this many are left out, with a warning", 1,
-      CUV_MAX_HITS, 1000000);
+      0, GST_CUDA_VISION_MAX_SECONDS, 1);
 }
 
 void
 gst_cuda_haar_settings_install (GObjectClass *klass, guint offset)
 {
-  INSTALL (profile, string, "profile", "Profile",
-      "A cascade file (XML or .nvbin), or the short name of one in "
-      "OpenCV's data folders",
-      "frontalface_default");
   install_scan (klass, offset);
   install_search (klass, offset);
-  install_output (klass, offset);
-}
-
-static gchar *
-copy_label (const gchar *label)
-{
-  return g_utf8_make_valid (label ? label : "", -1);
-}
-
-GstCudaHaarSettings
-gst_cuda_haar_settings_copy (const GstCudaHaarSettings *settings)
-{
-  GstCudaHaarSettings copy = *settings;
-
-  copy.profile = NULL;
-  copy.label = copy_label (settings->label);
-  copy.search_label = copy_label (settings->search_label);
-  return copy;
-}
-
-void
-gst_cuda_haar_settings_clear (GstCudaHaarSettings *settings)
-{
-  g_free (settings->profile);
-  g_free (settings->label);
-  g_free (settings->search_label);
 }

@@ -1,6 +1,10 @@
 element_sources += files(
+  'detector-settings.c',
+  'detector.c',
   'gstcudahaardetect.c',
   'haar-settings.c',
   'message.c',
+  'orientation.c',
+  'results.c',
   'tracks.c',
 )

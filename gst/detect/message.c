@@ -1,23 +1,23 @@
 /* Builds the message that facedetect posts. */
 #include "detect/message.h"
 
-#include "cudavision.h"
+#include "meta/finding.h"
 
 static void
-append_face (GValue *list, const GstCudaVisionObject *object)
+append_face (GValue *list, CuvRect box)
 {
   GValue item = G_VALUE_INIT;
 
   g_value_init (&item, GST_TYPE_STRUCTURE);
   g_value_take_boxed (&item,
-      gst_structure_new ("face", "x", G_TYPE_UINT, object->x, "y", G_TYPE_UINT,
-          object->y, "width", G_TYPE_UINT, object->width, "height", G_TYPE_UINT,
-          object->height, NULL));
+      gst_structure_new ("face", "x", G_TYPE_UINT, box.x, "y", G_TYPE_UINT,
+          box.y, "width", G_TYPE_UINT, box.width, "height", G_TYPE_UINT,
+          box.height, NULL));
   gst_value_list_append_and_take_value (list, &item);
 }
 
 void
-gst_cuda_haar_post_message (
+gst_cuda_vision_post_faces (
     GstBaseTransform *element, GstBuffer *buffer, const GArray *objects)
 {
   const GstSegment *segment = &element->segment;
@@ -40,7 +40,7 @@ gst_cuda_haar_post_message (
 
   gst_value_list_init (&faces, objects->len);
   for (guint i = 0; i < objects->len; i++)
-    append_face (&faces, &g_array_index (objects, GstCudaVisionObject, i));
+    append_face (&faces, g_array_index (objects, GstCudaVisionFinding, i).box);
   gst_structure_take_value (fields, "faces", &faces);
   gst_element_post_message (GST_ELEMENT (element),
       gst_message_new_element (GST_OBJECT (element), fields));

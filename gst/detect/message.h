@@ -3,6 +3,6 @@
 
 #include <gst/base/gstbasetransform.h>
 
-/* @objects holds the GstCudaVisionObjects of @buffer. */
-void gst_cuda_haar_post_message (
+/* @objects holds the GstCudaVisionFindings of @buffer. */
+void gst_cuda_vision_post_faces (
     GstBaseTransform *element, GstBuffer *buffer, const GArray *objects);

@@ -1,24 +1,16 @@
-/* Turns the detections of cudahaardetect into objects: gives them track ids,
- * holds lost ones, and keeps to the limits. */
+/* Turns a detector's results into objects: gives them track ids, and holds lost
+ * ones within the limits. */
 #pragma once
 
-#include "cudavision.h"
-#include "detect/haar-settings.h"
+#include "detect/results.h"
 
-/* What search=objects looks inside. Both are NULL in other searches. */
-typedef struct
-{
-  GArray *boxes, *ids; /* of CuvRect and gint */
-} GstCudaHaarParents;
+typedef struct GstCudaVisionTracks GstCudaVisionTracks;
 
-typedef struct GstCudaHaarTracks GstCudaHaarTracks;
+GstCudaVisionTracks *gst_cuda_vision_tracks_new (void);
+void gst_cuda_vision_tracks_free (GstCudaVisionTracks *self);
+void gst_cuda_vision_tracks_forget (GstCudaVisionTracks *self);
 
-GstCudaHaarTracks *gst_cuda_haar_tracks_new (void);
-void gst_cuda_haar_tracks_free (GstCudaHaarTracks *self);
-void gst_cuda_haar_tracks_forget (GstCudaHaarTracks *self);
-
-/* Returns the frame's GstCudaVisionObjects, which borrow @settings' label. */
-GArray *gst_cuda_haar_tracks_update (GstCudaHaarTracks *self,
-    const GstCudaHaarSettings *settings, const CuvDetections *found,
-    const GstCudaHaarParents *parents, GstClockTime time,
-    GstClockTime hold_time);
+/* Returns the frame's GstCudaVisionFindings, in order of position. Marks
+ * @results as incomplete if max-objects leaves no room for a held box. */
+GArray *gst_cuda_vision_tracks_update (GstCudaVisionTracks *self,
+    GstCudaVisionResults *results, GstClockTime time, GstClockTime hold_time);

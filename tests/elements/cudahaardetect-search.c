@@ -1,5 +1,7 @@
 /* Where cudahaardetect looks. */
-#include "meta/meta.h"
+#include "meta/reader.h"
+#include "support/cascade-samples.h"
+#include "support/findings.h"
 #include "support/spots.h"
 
 #define LEFT TEST_LEFT_SPOT
@@ -73,36 +75,93 @@ GST_START_TEST (motion_takes_the_mask_of_cudabgfg)
 }
 GST_END_TEST
 
-GST_START_TEST (missing_upstream_says_what_to_add)
+GST_START_TEST (missing_mask_says_what_to_add)
 {
-  static const gchar *const cases[][2] = {
-    { "DETECT search=motion", "Add cudabgfg" },
-    { "DETECT search=objects", "Add another cudahaardetect" },
-  };
   g_autoptr (GstHarness) harness =
-      test_spots_harness (TEST_CPU, cases[__i__][0]);
+      test_spots_harness (TEST_CPU, "DETECT search=motion");
 
   fail_unless_equals_int (
       gst_harness_push (harness, test_spots_buffer (ALL, 0)), GST_FLOW_ERROR);
-  test_harness_expect (harness, GST_MESSAGE_ERROR, cases[__i__][1]);
+  test_harness_expect (harness, GST_MESSAGE_ERROR, "Add cudabgfg");
+}
+GST_END_TEST
+
+GST_START_TEST (missing_objects_say_what_to_add_once)
+{
+  g_autoptr (GstHarness) harness =
+      test_spots_harness (TEST_CPU, "DETECT search=objects");
+
+  fail_unless_equals_int (test_spots_count (harness, ALL, 0), 0);
+  test_harness_expect (
+      harness, GST_MESSAGE_WARNING, "Add another cudahaardetect");
+  fail_unless_equals_int (test_spots_count (harness, ALL, 1), 0);
+  fail_if (test_harness_pop (harness, GST_MESSAGE_WARNING));
+}
+GST_END_TEST
+
+/* In system memory, since cudaupload drops regions of interest. */
+GST_START_TEST (boxes_of_other_plugins_become_parents)
+{
+  g_autoptr (GstHarness) harness = test_harness_new (__i__,
+      "cudahaardetect name=inner profile=%s search=objects search-label=person",
+      test_cascade_file (test_spot_xml));
+  GstBuffer *input = test_spots_buffer (ALL, 1);
+  g_autoptr (GstBuffer) result = NULL;
+  g_autoptr (GArray) objects = NULL;
+  guint n_faces = 0;
+
+  test_harness_set_video (
+      harness, GST_VIDEO_FORMAT_NV12, TEST_SPOTS_WIDTH, TEST_SPOTS_HEIGHT);
+  fail_unless_equals_int (test_spots_count (harness, ALL, 0), 0);
+  gst_buffer_add_video_region_of_interest_meta (input, "car", 0, 0, 66, 80);
+  gst_buffer_add_video_region_of_interest_meta (
+      input, "person", 132, 0, 1000, 80);
+  result = gst_harness_push_and_pull (harness, input);
+  fail_unless_equals_int (test_spots_found (result), RIGHT);
+
+  objects = gst_cuda_vision_read_findings (
+      result, TEST_SPOTS_WIDTH, TEST_SPOTS_HEIGHT);
+  fail_unless_equals_int (objects->len, 3);
+  for (guint i = 0; i < objects->len; i++) {
+    const GstCudaVisionFinding *all = (gconstpointer) objects->data;
+
+    if (g_str_equal (all[i].label, "face")) {
+      n_faces++;
+      fail_unless_equals_string (all[i].detector, "inner");
+      fail_unless_equals_string (all[all[i].parent_id].label, "person");
+    }
+  }
+  fail_unless_equals_int (n_faces, 1);
+}
+GST_END_TEST
+
+GST_START_TEST (missing_parents_cut_the_list_short)
+{
+  g_autoptr (GstHarness) harness = test_spots_harness (
+      __i__, "DETECT max-objects=1 ! DETECT search=objects label=eye");
+
+  for (guint index = 0; index < 2; index++) {
+    g_autoptr (GstBuffer) result = gst_harness_push_and_pull (
+        harness, test_spots_buffer (index ? ALL : LEFT, index));
+
+    fail_unless_equals_int (
+        gst_cuda_vision_is_cut_short (result, "eye"), index);
+  }
 }
 GST_END_TEST
 
 GST_START_TEST (objects_become_parents)
 {
   /* At half the frame's size, as from before a scaler. */
-  static const GstCudaVisionObject upstream[] = {
-    { "door", 0, 0, 33, 40, .parent_id = -1 },
-    { "room", 66, 0, 34, 40, .parent_id = -1 },
-    { "room", 33, 0, 33, 40, .parent_id = -1 },
-  };
+  const guint width = TEST_SPOTS_WIDTH / 2, height = TEST_SPOTS_HEIGHT / 2;
   g_autoptr (GstHarness) harness =
       test_spots_harness (__i__, "DETECT search=objects search-label=room");
   GstBuffer *input = test_spots_buffer (ALL, 0);
   g_autoptr (GstBuffer) result = NULL;
 
-  gst_cuda_vision_append_objects (input, TEST_SPOTS_WIDTH / 2,
-      TEST_SPOTS_HEIGHT / 2, "room", upstream, G_N_ELEMENTS (upstream));
+  test_attach_object (input, width, height, "door", (CuvRect){ 0, 0, 33, 40 });
+  test_attach_object (input, width, height, "room", (CuvRect){ 66, 0, 34, 40 });
+  test_attach_object (input, width, height, "room", (CuvRect){ 33, 0, 33, 40 });
   result = gst_harness_push_and_pull (harness, input);
   fail_unless_equals_int (test_spots_found (result), MIDDLE | RIGHT);
   fail_unless_equals_int (gst_cuda_vision_get_n_objects (result), 5);
@@ -113,10 +172,8 @@ GST_END_TEST
 
 GST_START_TEST (largest_is_held_for_each_parent)
 {
-  static const GstCudaVisionObject rooms[] = {
-    { "room", 0, 0, 132, TEST_SPOTS_HEIGHT, .parent_id = -1 },
-    { "room", 132, 0, 68, TEST_SPOTS_HEIGHT, .parent_id = -1 },
-  };
+  static const CuvRect rooms[] = { { 0, 0, 132, TEST_SPOTS_HEIGHT },
+    { 132, 0, 68, TEST_SPOTS_HEIGHT } };
   static const guint seen[] = { LEFT | RIGHT, MIDDLE, 0 };
   static const guint shown[] = { LEFT | RIGHT, MIDDLE | RIGHT, MIDDLE | RIGHT };
   g_autoptr (GstHarness) harness = test_spots_harness (TEST_CPU,
@@ -125,8 +182,9 @@ GST_START_TEST (largest_is_held_for_each_parent)
   for (guint i = 0; i < G_N_ELEMENTS (seen); i++) {
     GstBuffer *input = test_spots_buffer (seen[i], i);
 
-    gst_cuda_vision_append_objects (input, TEST_SPOTS_WIDTH, TEST_SPOTS_HEIGHT,
-        "room", rooms, G_N_ELEMENTS (rooms));
+    for (guint r = 0; r < G_N_ELEMENTS (rooms); r++)
+      test_attach_object (
+          input, TEST_SPOTS_WIDTH, TEST_SPOTS_HEIGHT, "room", rooms[r]);
     fail_unless_equals_int (test_spots_push (harness, input), shown[i]);
   }
 }
@@ -148,7 +206,10 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, motion_keeps_to_the_foreground);
   test_add_on_each_backend (tcase, full_scans_go_by_stream_time);
   test_add_on_each_backend (tcase, motion_takes_the_mask_of_cudabgfg);
-  tcase_add_loop_test (tcase, missing_upstream_says_what_to_add, 0, 2);
+  tcase_add_test (tcase, missing_mask_says_what_to_add);
+  tcase_add_test (tcase, missing_objects_say_what_to_add_once);
+  test_add_on_each_backend (tcase, boxes_of_other_plugins_become_parents);
+  test_add_on_each_backend (tcase, missing_parents_cut_the_list_short);
   test_add_on_each_backend (tcase, objects_become_parents);
   tcase_add_test (tcase, largest_is_held_for_each_parent);
   test_add_on_each_backend (tcase, no_parents_give_nothing);

@@ -1,4 +1,5 @@
 /* What cudahaardetect reports, and how it takes its cascade. */
+#include "meta/reader.h"
 #include "support/cascade-samples.h"
 #include "support/spots.h"
 
@@ -27,7 +28,7 @@ count_messages (GstHarness *harness, GstMessageType type)
 GST_START_TEST (objects_are_metadata)
 {
   g_autoptr (GstHarness) harness =
-      test_spots_harness (__i__, "DETECT label=\"пятно, 1\"");
+      test_spots_harness (__i__, "DETECT name=finder label=\"пятно, 1\"");
   g_autoptr (GstBuffer) result = run (harness, LEFT | RIGHT, 0);
   g_autoptr (GstBuffer) empty = run (harness, 0, 1);
   guint width = 0, height = 0;
@@ -38,6 +39,8 @@ GST_START_TEST (objects_are_metadata)
     CuvRect spot = test_spot_box (2 * id);
 
     fail_unless_equals_string (object.label, "пятно, 1");
+    fail_unless_equals_string (
+        gst_cuda_vision_get_object_detector (result, id), "finder");
     fail_unless (object.id == id && object.parent_id == -1);
     fail_unless (object.neighbors > 3 && object.track_id > 0);
     fail_unless (object.x < (guint) spot.x &&
@@ -133,6 +136,38 @@ GST_START_TEST (hold_time_bridges_a_gap)
       fail_unless_equals_int (object.neighbors > 0, seen[i] == '1');
     }
   }
+}
+GST_END_TEST
+
+/* Only the first frame has a spot. Returns how many frames show it. */
+static guint
+count_frames_held (TestBackend backend, gdouble rate, guint length, guint laps)
+{
+  g_autoptr (GstHarness) harness =
+      test_spots_harness (backend, "DETECT hold-time=0.19");
+  guint n_shown = 0;
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.rate = rate;
+  segment.stop = length * GST_SECOND / 25;
+  for (guint i = 0; i < length * laps; i++) {
+    if (i % length == 0) {
+      fail_unless (
+          gst_harness_push_event (harness, gst_event_new_segment (&segment)));
+      segment.base += segment.stop;
+    }
+    n_shown += test_spots_count (harness, i == 0 ? LEFT : 0,
+        rate < 0 ? length - 1 - i % length : i % length);
+  }
+  return n_shown;
+}
+
+GST_START_TEST (hold_time_expires_in_loops_and_in_reverse)
+{
+  fail_unless_equals_int (count_frames_held (__i__, 1, 3, 3), 5);
+  fail_unless_equals_int (count_frames_held (__i__, -1, 8, 1), 5);
+  fail_unless_equals_int (count_frames_held (__i__, -1, 3, 3), 5);
 }
 GST_END_TEST
 
@@ -252,6 +287,29 @@ GST_START_TEST (object_limit_gives_a_warning)
 }
 GST_END_TEST
 
+GST_START_TEST (limits_are_recorded_for_redaction)
+{
+  static const guint seen[] = { LEFT, LEFT | RIGHT, MIDDLE };
+  static const gchar *const cases[][2] = {
+    { "DETECT max-objects=1", "010" },
+    { "DETECT max-objects=2", "000" },
+    { "DETECT max-objects=2 hold-time=1", "001" },
+    { "DETECT find-largest=true hold-time=1", "000" },
+  };
+
+  for (guint c = 0; c < G_N_ELEMENTS (cases); c++) {
+    g_autoptr (GstHarness) harness = test_spots_harness (__i__, cases[c][0]);
+
+    for (guint i = 0; i < G_N_ELEMENTS (seen); i++) {
+      g_autoptr (GstBuffer) result = run (harness, seen[i], i);
+
+      fail_unless_equals_int (
+          gst_cuda_vision_is_cut_short (result, "face"), cases[c][1][i] - '0');
+    }
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (bad_profile_at_start_is_an_error)
 {
   g_autoptr (GstElement) element =
@@ -303,12 +361,14 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, message_is_that_of_facedetect);
   tcase_add_loop_test (tcase, updates_choose_the_frames, 0, 4);
   test_add_on_each_backend (tcase, hold_time_bridges_a_gap);
+  test_add_on_each_backend (tcase, hold_time_expires_in_loops_and_in_reverse);
   tcase_add_test (tcase, held_boxes_end_with_their_stream);
   tcase_add_test (tcase, held_boxes_end_with_their_profile_and_label);
   tcase_add_loop_test (tcase, held_boxes_keep_to_the_limits, 0, 3);
   test_add_on_each_backend (tcase, display_outlines_the_boxes);
   tcase_add_loop_test (tcase, picture_is_copied_only_to_draw, 0, 2);
   test_add_on_each_backend (tcase, object_limit_gives_a_warning);
+  test_add_on_each_backend (tcase, limits_are_recorded_for_redaction);
   tcase_add_test (tcase, bad_profile_at_start_is_an_error);
   test_add_on_each_backend (tcase, profile_swaps_while_playing);
 }
