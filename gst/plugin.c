@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "bgfg/gstcudabgfg.h"
+#include "detect/gstcudafacedetect.h"
 #include "detect/gstcudahaardetect.h"
 #include "json/gstcudavisionjson.h"
 #include "meta/meta.h"
@@ -12,6 +13,10 @@ static gboolean
 plugin_init (GstPlugin *plugin)
 {
   gst_cuda_vision_meta_register ();
+#ifdef HAVE_ONNX
+  if (!GST_ELEMENT_REGISTER (cudafacedetect, plugin))
+    return FALSE;
+#endif
   return GST_ELEMENT_REGISTER (cudabgfg, plugin) &&
       GST_ELEMENT_REGISTER (cudahaardetect, plugin) &&
       GST_ELEMENT_REGISTER (cudavisiontrack, plugin) &&

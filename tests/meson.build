@@ -90,6 +90,7 @@ if have_onnx
   programs += [
     'algorithms/network-files.c',
     'algorithms/network.c',
+    'elements/cudafacedetect.c',
   ]
 endif
 foreach source : programs

@@ -13,6 +13,14 @@ cd "$root"
 install_test_packages
 build "$CUDAVISION_BUILD" -Dtests=enabled "$(local_architectures)"
 
+# Debian's OpenCV is too old to run the face models, which are among the outside data.
+if [ -d "${CUDAVISION_SHARED:-../shared}/data/models" ] && [ -z "${CUDAVISION_NEW_OPENCV-}" ]; then
+  install_packages python3-venv
+  venv=$CUDAVISION_BUILD/new-opencv
+  [ -x "$venv/bin/pip" ] || /usr/bin/python3 -m venv "$venv"
+  "$venv/bin/pip" install -q opencv-python-headless==4.12.0.88
+fi
+
 broken=0
 tests/run-built.sh "$CUDAVISION_BUILD" | tee "${logs[0]}" || ((++broken))
 # Debian's own Python is the one that has gi and cv2.

@@ -8,3 +8,6 @@ element_sources += files(
   'results.c',
   'tracks.c',
 )
+if have_onnx
+  element_sources += files('gstcudafacedetect.c')
+endif

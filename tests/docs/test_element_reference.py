@@ -8,7 +8,13 @@ import pytest
 from pipelines import Gst
 
 ROOT = Path(__file__).parents[2]
-ELEMENTS = ["cudabgfg", "cudahaardetect", "cudavisionoverlay", "cudavisionjson"]
+ELEMENTS = [
+    "cudabgfg",
+    "cudafacedetect",
+    "cudahaardetect",
+    "cudavisionoverlay",
+    "cudavisionjson",
+]
 WORDS = {"true": True, "false": False, "empty": ""}
 
 
@@ -35,6 +41,8 @@ def test_the_reference_gives_every_property_default_and_choice(name):
     reference = documented(name)
     if name != "cudavisionjson":
         reference |= documented("Every video element")
+    if name.endswith("detect"):
+        reference |= documented("Both detectors")
     own = [p.name for p in element.list_properties() if p.owner_type.name.startswith("GstCuda")]
     assert sorted(own) == sorted(reference)
 

@@ -1,4 +1,6 @@
 /* Detectors search the picture as a player shows it. */
+#include "config.h"
+
 #include "frame/rect.h"
 #include "support/findings.h"
 #include "support/stream.h"
@@ -158,8 +160,14 @@ static void
 check_each_detector (
     TestBackend backend, TestSubjectFunc check, gboolean on_gpu)
 {
-  check (&(TestSubject){
-      test_edge_detector (0), backend, on_gpu && backend == TEST_CUDA });
+  TestSubject subject = { test_edge_detector (0), backend,
+    on_gpu && backend == TEST_CUDA };
+
+  check (&subject);
+#ifdef HAVE_ONNX
+  subject.description = test_face_detector ();
+  check (&subject);
+#endif
 }
 
 static void
@@ -227,7 +235,8 @@ check_flips (const TestSubject *subject)
     const Storage *arrived;
   } cases[] = {
     { "videoflip video-direction=90r !", UPRIGHT },
-    { "videoflip video-direction=90r ! identity ! tee ! videoconvert !", UPRIGHT },
+    { "videoflip video-direction=90r ! identity ! tee ! videoconvert !",
+        UPRIGHT },
     { "videoflip !", SIDEWAYS },
     { "videoflip video-direction=horiz !", SIDEWAYS_MIRRORED },
   };

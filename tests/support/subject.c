@@ -1,8 +1,14 @@
 /* The elements that the common tests run on. */
+#include "config.h"
+
 #include "support/subject.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
+
+#ifdef HAVE_ONNX
+#include "support/network-samples.h"
+#endif
 
 /* One stage with one stump: is the window's left half brighter by so much? */
 static const gchar cascade_format[] =
@@ -55,6 +61,27 @@ test_careless_cascade (void)
   return g_once (&once, write_cascade, "-1000.");
 }
 
+#ifdef HAVE_ONNX
+static gpointer
+write_model (gpointer unused)
+{
+  g_autoptr (GBytes) model = test_network_spots (TEST_FACE_SIDE);
+  gssize size = (gssize) g_bytes_get_size (model);
+  int file = memfd_create ("spots.onnx", 0);
+
+  fail_unless (write (file, g_bytes_get_data (model, NULL), size) == size);
+  return g_strdup_printf ("cudafacedetect model=/proc/self/fd/%d", file);
+}
+
+const gchar *
+test_face_detector (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return g_once (&once, write_model, NULL);
+}
+#endif
+
 const gchar *
 test_chain (const gchar *settings, guint min_size)
 {
@@ -83,6 +110,9 @@ test_check_each_subject (TestBackend backend, TestSubjectFunc check)
     "cudabgfg method=mog2 output=mask",
     "cudabgfg method=adaptive fill-holes=true",
     test_edge_detector (0),
+#ifdef HAVE_ONNX
+    test_face_detector (),
+#endif
     test_chain ("downscale=2", 0),
     "cudabgfg zones=\"0,0 1,0 1,0.9 0.2,1\" ! cudavisionoverlay",
     "cudabgfg ! cudavisionjson",

@@ -27,7 +27,12 @@ TestSubject test_reference_of (const TestSubject *subject);
 
 /* A cudahaardetect that finds vertical edges of @min_size pixels or more. */
 const gchar *test_edge_detector (guint min_size);
-/* cudabgfg with @settings, that detector, and an overlay that draws it all. */
+/* A cudafacedetect that puts a box of TEST_FACE_SIDE round each small bright
+ * square. Needs HAVE_ONNX. */
+#define TEST_FACE_SIDE 32
+const gchar *test_face_detector (void);
+/* cudabgfg with @settings, the edge detector, and an overlay that draws it all.
+ */
 const gchar *test_chain (const gchar *settings, guint min_size);
 /* The path of a cascade that accepts every window that is not flat. */
 const gchar *test_careless_cascade (void);
