@@ -1,8 +1,6 @@
 /* Builds the chain that finds motion and crossings, from settings as text. */
 #include "common/analysis.h"
 
-#include <gst/video/video.h>
-
 #include "common/decoder.h"
 #include "common/properties.h"
 #include "common/runtime.h"
@@ -15,7 +13,7 @@
 struct CuvSettings
 {
   GHashTable *texts; /* by the property's name */
-  gboolean turns_upright;
+  GstVideoOrientationMethod turn;
 };
 
 static gboolean
@@ -50,7 +48,7 @@ cuv_settings_copy (const CuvSettings *settings)
   CuvSettings *copy = cuv_settings_new ();
 
   g_hash_table_foreach (settings->texts, put, copy->texts);
-  copy->turns_upright = settings->turns_upright;
+  copy->turn = settings->turn;
   return copy;
 }
 
@@ -68,9 +66,9 @@ cuv_settings_get (const CuvSettings *settings, const gchar *name)
 }
 
 void
-cuv_settings_turn_upright (CuvSettings *settings)
+cuv_settings_set_turn (CuvSettings *settings, GstVideoOrientationMethod turn)
 {
-  settings->turns_upright = TRUE;
+  settings->turn = turn;
 }
 
 /* The elements would refuse a bad text only when they start. */
@@ -161,7 +159,7 @@ fill_bin (GstElement *bin, const CuvSettings *settings, GError **error)
   GstElement *subtractor = new_subtractor (settings), *last = subtractor;
   g_autoptr (GstPad) frames = gst_element_get_static_pad (subtractor, "sink");
   GstElement *decoder;
-  CuvDecoding decoding = { .turns_upright = settings->turns_upright };
+  CuvDecoding decoding = { .turn = settings->turn };
 
   gst_bin_add (GST_BIN (bin), subtractor);
   if (!cuv_settings_get (settings, "downscale"))

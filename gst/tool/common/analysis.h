@@ -5,7 +5,7 @@
  * All of it needs cuv_runtime_start(). */
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/video/video.h>
 
 typedef struct CuvSettings CuvSettings;
 
@@ -22,7 +22,8 @@ gboolean cuv_settings_set (CuvSettings *settings, const gchar *name,
 /* The text that was set, or NULL. */
 const gchar *cuv_settings_get (const CuvSettings *settings, const gchar *name);
 /* For a stream with an orientation, so that zones lie as a player shows. */
-void cuv_settings_turn_upright (CuvSettings *settings);
+void cuv_settings_set_turn (
+    CuvSettings *settings, GstVideoOrientationMethod turn);
 /* Finds what single values cannot show, such as two that contradict. */
 gboolean cuv_settings_check (const CuvSettings *settings, GError **error);
 

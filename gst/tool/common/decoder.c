@@ -107,12 +107,12 @@ fill_bin (GstElement *bin, CuvDecoding decoding, GError **error)
       decodebin ? cuv_bin_make (bin, "videoconvert", error) : NULL;
   GstElement *last = converter;
 
-  if (converter && decoding.turns_upright)
+  if (converter && decoding.turn != GST_VIDEO_ORIENTATION_IDENTITY)
     last = cuv_bin_make (bin, "videoflip", error);
   if (!last)
     return FALSE;
-  if (decoding.turns_upright) {
-    gst_util_set_object_arg (G_OBJECT (last), "video-direction", "auto");
+  if (last != converter) {
+    g_object_set (last, "video-direction", decoding.turn, NULL);
     gst_element_link (converter, last);
   }
   g_object_connect (decodebin, "signal::autoplug-select", on_select, NULL,

@@ -1,14 +1,13 @@
 /* From a video stream to frames that the plugin's elements take. */
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/video/video.h>
 
 typedef struct
 {
   guint n_threads; /* of a CPU decoder; 0 is its own choice */
-  /* Turns the picture as a player would. That is done in system memory, so ask
-   * for it only where the stream has an orientation. */
-  gboolean turns_upright;
+  /* Any but the identity keeps the frames in system memory. */
+  GstVideoOrientationMethod turn;
 } CuvDecoding;
 
 /* A floating bin with the pads `sink` and `src`. It takes one video stream,

@@ -8,14 +8,16 @@
 #include <stdlib.h>
 
 #include "common/console.h"
+#include "common/decoder.h"
 #include "common/runtime.h"
 #include "file/refuse.h"
 
 #define TICK (100 * GST_MSECOND)
 /* Some damaged files never end. Counted in ticks, as the clock also runs while
  * the process is suspended. */
-#define PATIENCE_SECONDS 60
+#define PATIENCE_SECONDS 30
 #define PATIENCE_TICKS (PATIENCE_SECONDS * GST_SECOND / TICK)
+#define ASSUMED_FRAME_TIME (GST_SECOND / 25)
 #define DRAIN_TIME (5 * GST_SECOND)
 
 struct CuvReader
@@ -52,6 +54,8 @@ cuv_readers_stop_on_signals (void)
     .sa_flags = SA_RESETHAND | SA_RESTART };
   struct sigaction before;
 
+  /* A file that reaches its limit is then an error like a full disk. */
+  (void) signal (SIGXFSZ, SIG_IGN);
   for (guint i = 0; i < G_N_ELEMENTS (numbers); i++) {
     /* As under nohup. */
     if (sigaction (numbers[i], NULL, &before) == 0 &&
@@ -67,11 +71,11 @@ cuv_readers_get_signal (void)
 }
 
 int
-cuv_readers_finish (gboolean has_succeeded)
+cuv_readers_finish (int status)
 {
-  if (stop_signal && !has_succeeded)
+  if (stop_signal && status != EXIT_SUCCESS)
     (void) raise (stop_signal);
-  return has_succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+  return status;
 }
 
 GstClockTime
@@ -91,6 +95,15 @@ cuv_get_stream_time (GstPad *pad, GstBuffer *buffer)
              segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer), &time) > 0
       ? time
       : 0;
+}
+
+GstClockTime
+cuv_get_frame_duration (GstBuffer *buffer)
+{
+  return GST_BUFFER_DURATION_IS_VALID (buffer) &&
+          GST_BUFFER_DURATION (buffer) > 0
+      ? GST_BUFFER_DURATION (buffer)
+      : ASSUMED_FRAME_TIME;
 }
 
 static GstPadProbeReturn
@@ -205,13 +218,6 @@ measure_file (const gchar *path, guint64 *size, GError **error)
   return *size > 0 || CUV_REFUSE (error, "It is empty");
 }
 
-static void
-clear_pad (gpointer pad)
-{
-  if (pad)
-    gst_object_unref (pad);
-}
-
 CuvReader *
 cuv_reader_new (const gchar *path, GError **error)
 {
@@ -220,7 +226,7 @@ cuv_reader_new (const gchar *path, GError **error)
   GstElement *source;
 
   self->pipeline = cuv_pipeline_new ();
-  self->sound_sinks = g_ptr_array_new_with_free_func (clear_pad);
+  self->sound_sinks = g_ptr_array_new_with_free_func (gst_object_unref);
   self->sound_caps =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
   self->stop = self->position = GST_CLOCK_TIME_NONE;
@@ -271,10 +277,23 @@ cuv_reader_send_video (CuvReader *self, GstPad *sink)
   self->video_sink = gst_object_ref (sink);
 }
 
+GstElement *
+cuv_reader_add_decoder (
+    CuvReader *self, GstVideoOrientationMethod turn, GError **error)
+{
+  GstElement *decoder = cuv_decoder_new ((CuvDecoding){ .turn = turn }, error);
+
+  if (decoder) {
+    gst_bin_add (GST_BIN (self->pipeline), decoder);
+    self->video_sink = gst_element_get_static_pad (decoder, "sink");
+  }
+  return decoder;
+}
+
 void
 cuv_reader_send_sound (CuvReader *self, GstPad *sink)
 {
-  g_ptr_array_add (self->sound_sinks, sink ? gst_object_ref (sink) : NULL);
+  g_ptr_array_add (self->sound_sinks, gst_object_ref (sink));
 }
 
 void

@@ -2,7 +2,7 @@
  * by the thread that made it. */
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/video/video.h>
 
 typedef struct CuvReader CuvReader;
 
@@ -16,7 +16,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvReader, cuv_reader_free)
 GstElement *cuv_reader_get_pipeline (CuvReader *self);
 /* Where the first video stream goes. */
 void cuv_reader_send_video (CuvReader *self, GstPad *sink);
-/* Where the next sound stream goes. With NULL it is passed over. */
+/* Sends it to a new decoder instead, which the pipeline owns. */
+GstElement *cuv_reader_add_decoder (
+    CuvReader *self, GstVideoOrientationMethod turn, GError **error);
+/* Where the next sound stream goes. Further ones are passed over. */
 void cuv_reader_send_sound (CuvReader *self, GstPad *sink);
 
 /* @func gets each element message, in the thread that posts it. */
@@ -37,7 +40,8 @@ gboolean cuv_reader_run (CuvReader *self, GError **error);
 /* Whether a parser or decoder has passed over data that it could not use. */
 gboolean cuv_reader_has_skipped (CuvReader *self);
 
-/* What opening has shown. Each may be NULL, and belongs to the reader. */
+/* These belong to the reader, and the caps may be NULL. Some formats show a
+ * sound stream only when it begins, so that list is whole only at the end. */
 GstCaps *cuv_reader_get_video_caps (CuvReader *self);
 GPtrArray *cuv_reader_get_sound_caps (CuvReader *self);
 GstCaps *cuv_reader_get_container_caps (CuvReader *self);
@@ -47,10 +51,12 @@ GstCaps *cuv_reader_get_container_caps (CuvReader *self);
 void cuv_readers_stop_on_signals (void);
 /* The signal that came, or 0. */
 gint cuv_readers_get_signal (void);
-/* The exit status. If a signal came, the process ends by it instead, so that a
- * shell's loop stops too. */
-int cuv_readers_finish (gboolean has_succeeded);
+/* Returns the exit @status. After a signal that made the job fail, the process
+ * ends by that signal instead, so that a shell's loop stops too. */
+int cuv_readers_finish (int status);
 
 /* The time at which a player shows @buffer, which is passing @pad, or
  * GST_CLOCK_TIME_NONE. */
 GstClockTime cuv_get_stream_time (GstPad *pad, GstBuffer *buffer);
+/* That of @buffer, or else a usual one. */
+GstClockTime cuv_get_frame_duration (GstBuffer *buffer);

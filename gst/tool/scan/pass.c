@@ -10,7 +10,6 @@
 /* A thumbnail gives way to one with this much more foreground, which bounds
  * their number however long the event lasts. */
 #define BETTER_VIEW 1.5
-#define ASSUMED_FRAME_TIME (GST_SECOND / 25)
 
 typedef struct
 {
@@ -102,9 +101,7 @@ on_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
     time = pass->last;
   if (pass->n_frames++ == 0)
     pass->first = time;
-  pass->last = time +
-      (GST_BUFFER_DURATION_IS_VALID (frame) ? GST_BUFFER_DURATION (frame)
-                                            : ASSUMED_FRAME_TIME);
+  pass->last = time + cuv_get_frame_duration (frame);
   if (collector->order->takes_thumbnails && collector->open->len > 0)
     take_thumbnails (collector->open, pad, frame);
   for (guint i = collector->open->len; i-- > 0;) {

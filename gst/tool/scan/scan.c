@@ -185,5 +185,6 @@ cuv_scan_main (int argc, char **argv)
   if (!prepare_outputs (&arguments, &error))
     return cuv_fail (error, EXIT_FAILURE);
   cuv_readers_stop_on_signals ();
-  return cuv_readers_finish (scan (&arguments, settings));
+  return cuv_readers_finish (
+      scan (&arguments, settings) ? EXIT_SUCCESS : EXIT_FAILURE);
 }

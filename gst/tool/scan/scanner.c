@@ -8,7 +8,7 @@
 #include "common/console.h"
 #include "common/report.h"
 #include "common/runtime.h"
-#include "common/survey.h"
+#include "common/file-info.h"
 #include "scan/event.h"
 #include "scan/pass.h"
 
@@ -22,8 +22,8 @@
 /* The largest GPUs have seven decoders, and one stream keeps one busy. */
 #define GPU_JOBS 8
 #define MOST_CPU_JOBS 16
-/* Sound may last a little longer than the video. */
-#define END_TOLERANCE (2 * GST_SECOND)
+/* A part whose frames end further from its seam has left a hole. */
+#define SEAM_TOLERANCE (2 * GST_SECOND)
 #define PROGRESS_PERIOD (200 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct Work Work;
@@ -42,7 +42,7 @@ struct Work
   CuvScanner *scanner;
   CuvRecording result;
   gdouble weight; /* its share of all bytes */
-  CuvSurvey survey;
+  CuvFileInfo file;
   GstClockTime lead_in;
   /* The first one plans the others, so there is room for one for each job. */
   Part *parts;
@@ -63,12 +63,12 @@ struct CuvScanner
 };
 
 static GstClockTime
-find_lead_in (const CuvSurvey *survey)
+find_lead_in (const CuvFileInfo *file)
 {
   gint frames = 0, seconds = 1;
 
-  gst_structure_get_fraction (gst_caps_get_structure (survey->video, 0),
-      "framerate", &frames, &seconds);
+  gst_structure_get_fraction (
+      gst_caps_get_structure (file->video, 0), "framerate", &frames, &seconds);
   if (frames <= 0)
     return LEAD_IN_TIME;
   return MAX (LEAD_IN_TIME,
@@ -82,9 +82,9 @@ count_parts (const Work *work)
       (cuv_runtime_has_gpu_decoders () ? SHORTEST_GPU_PART : SHORTEST_CPU_PART);
   guint64 jobs = lround (work->weight * work->scanner->options.n_jobs);
 
-  if (!work->survey.seeks_exactly)
+  if (!work->file.seeks_exactly)
     return 1;
-  return MAX (MIN (jobs, work->survey.duration / shortest), 1);
+  return MAX (MIN (jobs, work->file.duration / shortest), 1);
 }
 
 /* The first part has no lead-in, so it is longer by that much. */
@@ -94,12 +94,12 @@ plan (Work *work)
   CuvScanner *self = work->scanner;
   guint n_parts;
 
-  work->lead_in = find_lead_in (&work->survey);
+  work->lead_in = find_lead_in (&work->file);
   n_parts = count_parts (work);
   for (guint i = 1; i < n_parts; i++)
     work->parts[i] = (Part){ work,
-      .seam = work->lead_in +
-          (work->survey.duration - work->lead_in) / n_parts * i };
+      .seam =
+          work->lead_in + (work->file.duration - work->lead_in) / n_parts * i };
   g_mutex_lock (&self->lock);
   work->n_parts = n_parts;
   g_mutex_unlock (&self->lock);
@@ -129,8 +129,7 @@ make_settings (const Work *work)
 
   if (busy > 1 && !cuv_settings_get (settings, "n-threads"))
     cuv_settings_set (settings, "n-threads", n_threads, NULL);
-  if (work->survey.is_turned)
-    cuv_settings_turn_upright (settings);
+  cuv_settings_set_turn (settings, work->file.turn);
   return settings;
 }
 
@@ -163,7 +162,7 @@ parts_are_sound (const Work *work)
     if (part->pass.error || part->pass.n_frames == 0 ||
         (i > 0 &&
             (part->pass.first + work->lead_in / 2 > part->seam ||
-                part[-1].pass.last + END_TOLERANCE < part->seam)))
+                part[-1].pass.last + SEAM_TOLERANCE < part->seam)))
       return FALSE;
   }
   return TRUE;
@@ -194,14 +193,9 @@ judge (Work *work, const CuvPass *last, gboolean has_skipped)
   else if (last->error)
     result->problem = g_strdup_printf (
         "Scanned only up to %s: %s.", end.text, last->error->message);
-  else if (GST_CLOCK_TIME_IS_VALID (work->survey.duration) &&
-      last->last + END_TOLERANCE < work->survey.duration)
+  else
     result->problem =
-        g_strdup_printf ("The video ends at %s of %s, so it may be cut off.",
-            end.text, cuv_format_time (work->survey.duration).text);
-  else if (has_skipped)
-    result->problem =
-        g_strdup ("It is damaged, and some frames were left out.");
+        cuv_file_info_describe_damage (&work->file, last->last, has_skipped);
 }
 
 static void
@@ -236,7 +230,7 @@ run_part (gpointer data, gpointer scanner)
   gboolean is_last;
 
   if (part == work->parts &&
-      cuv_survey_take (&work->survey, work->result.path, &part->pass.error))
+      cuv_file_info_read (&work->file, work->result.path, &part->pass.error))
     plan (work);
   if (!part->pass.error)
     run_pass (part);
@@ -318,7 +312,7 @@ cuv_scanner_free (CuvScanner *self)
     for (guint i = 0; i < work->n_parts; i++)
       cuv_pass_clear (&work->parts[i].pass);
     g_free (work->parts);
-    cuv_survey_clear (&work->survey);
+    cuv_file_info_clear (&work->file);
     g_ptr_array_unref (work->result.events);
     g_free (work->result.problem);
   }

@@ -1,10 +1,14 @@
 /* Opens a file, notes its streams, and closes it. */
-#include "common/survey.h"
+#include "common/file-info.h"
 
 #include "common/reader.h"
+#include "common/report.h"
 #include "common/runtime.h"
 #include "file/refuse.h"
 #include "frame/frame.h"
+
+/* Sound may last a little longer than the video. */
+#define END_TOLERANCE (2 * GST_SECOND)
 
 /* In other files, durations and places are estimated from the bit rate or from
  * clocks that may jump. */
@@ -19,22 +23,20 @@ has_index (const GstCaps *container)
           gst_structure_get_name (gst_caps_get_structure (container, 0)));
 }
 
-static gboolean
-is_turned (GstPad *pad)
+static GstVideoOrientationMethod
+find_turn (GstPad *pad)
 {
   for (guint i = 0;; i++) {
     g_autoptr (GstEvent) event =
         gst_pad_get_sticky_event (pad, GST_EVENT_TAG, i);
-    const gchar *orientation;
+    GstVideoOrientationMethod turn;
     GstTagList *tags;
 
     if (!event)
-      return FALSE;
+      return GST_VIDEO_ORIENTATION_IDENTITY;
     gst_event_parse_tag (event, &tags);
-    if (gst_tag_list_peek_string_index (
-            tags, GST_TAG_IMAGE_ORIENTATION, 0, &orientation) &&
-        !g_str_equal (orientation, "rotate-0"))
-      return TRUE;
+    if (gst_video_orientation_from_tag (tags, &turn))
+      return turn;
   }
 }
 
@@ -63,7 +65,7 @@ check_size (const GstCaps *video, GError **error)
 }
 
 gboolean
-cuv_survey_take (CuvSurvey *survey, const gchar *path, GError **error)
+cuv_file_info_read (CuvFileInfo *file, const gchar *path, GError **error)
 {
   g_autoptr (CuvReader) reader = cuv_reader_new (path, error);
   GstElement *pipeline = reader ? cuv_reader_get_pipeline (reader) : NULL;
@@ -71,7 +73,7 @@ cuv_survey_take (CuvSurvey *survey, const gchar *path, GError **error)
   g_autoptr (GstPad) pad = NULL;
   gint64 duration;
 
-  *survey = (CuvSurvey){ .duration = GST_CLOCK_TIME_NONE };
+  *file = (CuvFileInfo){ .duration = GST_CLOCK_TIME_NONE };
   if (!sink)
     return FALSE;
   pad = gst_element_get_static_pad (sink, "sink");
@@ -79,21 +81,32 @@ cuv_survey_take (CuvSurvey *survey, const gchar *path, GError **error)
   if (!cuv_reader_open (reader, error))
     return FALSE;
 
-  survey->video = gst_caps_ref (cuv_reader_get_video_caps (reader));
-  survey->sounds = g_ptr_array_ref (cuv_reader_get_sound_caps (reader));
-  survey->is_turned = is_turned (pad);
+  file->video = gst_caps_ref (cuv_reader_get_video_caps (reader));
+  file->turn = find_turn (pad);
   if (has_index (cuv_reader_get_container_caps (reader)) &&
       gst_element_query_duration (pipeline, GST_FORMAT_TIME, &duration) &&
       duration > 0) {
-    survey->duration = duration;
-    survey->seeks_exactly = can_seek (pipeline);
+    file->duration = duration;
+    file->seeks_exactly = can_seek (pipeline);
   }
-  return check_size (survey->video, error);
+  return check_size (file->video, error);
+}
+
+gchar *
+cuv_file_info_describe_damage (
+    const CuvFileInfo *file, GstClockTime end, gboolean has_skipped)
+{
+  if (GST_CLOCK_TIME_IS_VALID (file->duration) &&
+      end + END_TOLERANCE < file->duration)
+    return g_strdup_printf ("The video ends at %s of %s, so it may be cut off.",
+        cuv_format_time (end).text, cuv_format_time (file->duration).text);
+  return has_skipped
+      ? g_strdup ("It is damaged, and some frames were left out.")
+      : NULL;
 }
 
 void
-cuv_survey_clear (CuvSurvey *survey)
+cuv_file_info_clear (CuvFileInfo *file)
 {
-  gst_clear_caps (&survey->video);
-  g_clear_pointer (&survey->sounds, g_ptr_array_unref);
+  gst_clear_caps (&file->video);
 }

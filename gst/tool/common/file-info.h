@@ -1,0 +1,21 @@
+/* What a look at the start of a file shows, without decoding. */
+#pragma once
+
+#include <gst/video/video.h>
+
+typedef struct
+{
+  GstClockTime duration; /* GST_CLOCK_TIME_NONE unless the file states it */
+  gboolean seeks_exactly;
+  GstVideoOrientationMethod turn; /* that makes it upright */
+  GstCaps *video;
+} CuvFileInfo;
+
+/* Errors are the reader's. */
+gboolean cuv_file_info_read (
+    CuvFileInfo *file, const gchar *path, GError **error);
+/* A sentence if the frames, which reached @end, may not have been all. */
+gchar *cuv_file_info_describe_damage (
+    const CuvFileInfo *file, GstClockTime end, gboolean has_skipped);
+void cuv_file_info_clear (CuvFileInfo *file);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CuvFileInfo, cuv_file_info_clear)
