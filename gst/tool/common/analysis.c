@@ -7,8 +7,11 @@
 #include "mask/zones.h"
 
 #define MAX_DOWNSCALE 8
-/* Fewer pixels than this lose distant people, and more only cost time. */
-#define FEWEST_ANALYSED_PIXELS (480 * 270)
+/* A mask with fewer pixels loses distant people, and more only cost time. */
+#define FINE_MASK_PIXELS (480 * 270)
+/* trigger=objects looks at the picture itself. Unless the regions are tracked,
+ * the mask then only shows roughly where something is. */
+#define ROUGH_MASK_PIXELS (160 * 90)
 
 struct CuvSettings
 {
@@ -39,6 +42,7 @@ cuv_settings_new (void)
   settings->texts =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   put ("method", "adaptive", settings->texts);
+  put ("trigger", "objects", settings->texts);
   return settings;
 }
 
@@ -133,7 +137,7 @@ cuv_settings_check (const CuvSettings *settings, GError **error)
 }
 
 static GstPadProbeReturn
-follow_size (GstPad *pad, GstPadProbeInfo *probe, gpointer subtractor)
+follow_size (GstPad *pad, GstPadProbeInfo *probe, gpointer fewest_pixels)
 {
   GstEvent *event = GST_PAD_PROBE_INFO_EVENT (probe);
   GstVideoInfo info;
@@ -146,9 +150,10 @@ follow_size (GstPad *pad, GstPadProbeInfo *probe, gpointer subtractor)
   if (!gst_video_info_from_caps (&info, caps))
     return GST_PAD_PROBE_OK;
   while (factor > 1 &&
-      (info.width / factor) * (info.height / factor) < FEWEST_ANALYSED_PIXELS)
+      (info.width / factor) * (info.height / factor) <
+          GPOINTER_TO_INT (fewest_pixels))
     factor /= 2;
-  g_object_set (subtractor, "downscale", factor, NULL);
+  g_object_set (GST_PAD_PARENT (pad), "downscale", factor, NULL);
   return GST_PAD_PROBE_OK;
 }
 
@@ -156,6 +161,9 @@ static gboolean
 fill_bin (GstElement *bin, const CuvSettings *settings, GError **error)
 {
   const gchar *lines = cuv_settings_get (settings, "lines");
+  gboolean has_lines = lines && *lines;
+  gboolean needs_fine_mask = has_lines ||
+      !g_str_equal (cuv_settings_get (settings, "trigger"), "objects");
   GstElement *subtractor = new_subtractor (settings), *last = subtractor;
   g_autoptr (GstPad) frames = gst_element_get_static_pad (subtractor, "sink");
   GstElement *decoder;
@@ -164,7 +172,9 @@ fill_bin (GstElement *bin, const CuvSettings *settings, GError **error)
   gst_bin_add (GST_BIN (bin), subtractor);
   if (!cuv_settings_get (settings, "downscale"))
     gst_pad_add_probe (frames, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, follow_size,
-        subtractor, NULL);
+        GINT_TO_POINTER (
+            needs_fine_mask ? FINE_MASK_PIXELS : ROUGH_MASK_PIXELS),
+        NULL);
 
   g_object_get (subtractor, "n-threads", &decoding.n_threads, NULL);
   decoder = cuv_decoder_new (decoding, error);
@@ -173,7 +183,7 @@ fill_bin (GstElement *bin, const CuvSettings *settings, GError **error)
   gst_bin_add (GST_BIN (bin), decoder);
   gst_element_link (decoder, subtractor);
 
-  if (lines && *lines) {
+  if (has_lines) {
     last = cuv_bin_make (bin, "cudavisiontrack", error);
     if (!last)
       return FALSE;

@@ -1,11 +1,12 @@
 /* Joins the events of neighbouring parts into those of a single pass. */
 #include "scan/event.h"
 
-/* An event is confirmed after its first frame, so the part that ends at the
- * seam misses those that began up to this long before it. */
-#define LONGEST_DELAY (5 * GST_SECOND)
-/* By which two passes may differ on the time of one crossing. */
-#define CROSSING_TOLERANCE GST_SECOND
+/* Events are reported late, so the part that ends at the seam misses motion
+ * that began, and crossings that were made, up to this long before it. */
+#define MOTION_DELAY (10 * GST_SECOND)
+#define CROSSING_DELAY (3 * GST_SECOND)
+/* By which two passes may differ on the time of one thing. */
+#define TOLERANCE GST_SECOND
 
 static void
 free_event (gpointer data)
@@ -81,8 +82,8 @@ find_twin (const GPtrArray *events, guint n_earlier, const CuvEvent *crossing,
     const CuvEvent *earlier = events->pdata[i];
 
     if (!has_twin[i] && is_alike (earlier, crossing) &&
-        earlier->begin <= crossing->begin + CROSSING_TOLERANCE &&
-        crossing->begin <= earlier->begin + CROSSING_TOLERANCE) {
+        earlier->begin <= crossing->begin + TOLERANCE &&
+        crossing->begin <= earlier->begin + TOLERANCE) {
       has_twin[i] = TRUE;
       return TRUE;
     }
@@ -105,7 +106,6 @@ cuv_events_join (
     GPtrArray *events, GPtrArray *later, GstClockTime seam, GstClockTime gap)
 {
   guint n_earlier = events->len, last_track = find_last_track (events);
-  GstClockTime earliest = seam - MIN (seam, LONGEST_DELAY);
   g_autofree gboolean *has_twin = g_new0 (gboolean, n_earlier);
 
   cuv_events_sort (later);
@@ -114,12 +114,12 @@ cuv_events_join (
 
     if (event->direction) {
       if (find_twin (events, n_earlier, event, has_twin) ||
-          event->begin < earliest)
+          event->begin + CROSSING_DELAY < seam)
         continue;
       event->track_id += last_track;
     } else {
-      event->begin = MAX (event->begin, earliest);
-      if (event->end < earliest ||
+      event->begin = MAX (event->begin, seam - MIN (seam, MOTION_DELAY));
+      if (event->end + TOLERANCE < seam ||
           continue_motion (events, n_earlier, event, gap))
         continue;
     }
