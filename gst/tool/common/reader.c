@@ -119,6 +119,20 @@ on_video (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+/* A demuxer stops if none of its streams is linked, and the video may be yet to
+ * appear. So the lack of one is known only at the end. */
+static GstPadProbeReturn
+on_unused (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  CuvReader *self = data;
+
+  if (probe->type & GST_PAD_PROBE_TYPE_BUFFER)
+    return GST_PAD_PROBE_DROP;
+  if (GST_EVENT_TYPE (probe->data) == GST_EVENT_EOS && !self->video_caps)
+    GST_ELEMENT_ERROR (self->parser, STREAM, WRONG_TYPE, (NULL), (NULL));
+  return GST_PAD_PROBE_OK;
+}
+
 static void
 on_stream (GstElement *parser, GstPad *pad, CuvReader *self)
 {
@@ -146,6 +160,10 @@ on_stream (GstElement *parser, GstPad *pad, CuvReader *self)
   }
   if (sink)
     gst_pad_link_full (pad, sink, GST_PAD_LINK_CHECK_NOTHING);
+  else
+    gst_pad_add_probe (pad,
+        GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+        on_unused, self, NULL);
 }
 
 static gboolean
@@ -154,13 +172,6 @@ on_type (GstElement *parser, GstPad *pad, GstCaps *caps, CuvReader *self)
   if (!self->container_caps)
     self->container_caps = gst_caps_ref (caps);
   return TRUE;
-}
-
-static void
-on_all_streams (GstElement *parser, CuvReader *self)
-{
-  if (!self->video_caps)
-    GST_ELEMENT_ERROR (parser, STREAM, WRONG_TYPE, (NULL), (NULL));
 }
 
 static gboolean
@@ -245,8 +256,7 @@ cuv_reader_new (const gchar *path, GError **error)
   g_object_set (source, "location", path, NULL);
   gst_element_link (source, self->parser);
   g_object_connect (self->parser, "signal::autoplug-continue", on_type, self,
-      "signal::pad-added", on_stream, self, "signal::no-more-pads",
-      on_all_streams, self, NULL);
+      "signal::pad-added", on_stream, self, NULL);
   bus = gst_element_get_bus (self->pipeline);
   gst_bus_set_sync_handler (bus, on_message, self, NULL);
   return g_steal_pointer (&self);
@@ -329,13 +339,18 @@ static gboolean
 explain (CuvReader *self, GstMessage *message, GError **error)
 {
   g_autoptr (GError) cause = NULL;
+  g_autofree gchar *details = NULL;
   gboolean is_in_stream;
   gsize length;
 
-  gst_message_parse_error (message, &cause, NULL);
+  gst_message_parse_error (message, &cause, &details);
   length = strlen (cause->message);
   if (length > 0 && cause->message[length - 1] == '.')
     cause->message[length - 1] = '\0';
+  /* Only the details end in the system's reason. */
+  if (g_error_matches (cause, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE) &&
+      details && strrchr (details, ':'))
+    return CUV_REFUSE (error, "Cannot write%s", strrchr (details, ':'));
   if (is_from_plugin (message) || cause->domain == GST_RESOURCE_ERROR)
     return CUV_REFUSE (error, "%s", cause->message);
   if (!self->video_caps && self->sound_caps->len > 0)

@@ -1,0 +1,79 @@
+"""Runs the cudavision command as from a shell, and looks into the files that it writes."""
+
+import json
+import os
+import shutil
+import subprocess
+from urllib.parse import unquote
+
+import pytest
+
+from paths import BUILD
+
+COMMAND = BUILD / "gst/tool/cudavision"
+
+
+def cudavision(*arguments, env=None, **options):
+    return subprocess.run(
+        [COMMAND, *arguments],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | (env or {}),
+        timeout=300,
+        **options,
+    )
+
+
+def ffmpeg(source, target, options=""):
+    command = ["ffmpeg", "-nostdin", "-v", "error", "-y", "-i", f"file:{source}"]
+    subprocess.run([*command, *options.split(), f"file:{target}"], check=True)
+    return target
+
+
+def ffprobe(path, *options):
+    command = ["ffprobe", "-v", "error", "-of", "json", *options, f"file:{path}"]
+    return json.loads(subprocess.check_output(command))
+
+
+def packets(path, kind):
+    """The checksums of the first video ("v") or sound ("a") stream's packets."""
+    options = ["-select_streams", f"{kind}:0", "-show_packets", "-show_data_hash", "md5"]
+    return [packet["data_hash"] for packet in ffprobe(path, *options)["packets"]]
+
+
+# A report runs no script, so a second page looks into it.
+VIEWER = """<!DOCTYPE html><iframe src="report.html" width="1000" height="800"></iframe><script>
+onload = () => {
+  const page = frames[0].document, all = name => [...page.querySelectorAll(name)];
+  const place = mark => {
+    const own = mark.getBoundingClientRect(), row = mark.parentNode.getBoundingClientRect();
+    return [own.left, own.right].map(x => (x - row.left) / row.width);
+  };
+  document.body.textContent = encodeURIComponent(JSON.stringify({
+    text: page.body.innerText,
+    tags: all("*").map(element => element.localName),
+    pictures: all("img").map(image => [image.naturalWidth, image.naturalHeight, image.src]),
+    marks: all(".row a").map(mark => [...place(mark), page.querySelector(mark.hash).innerText]),
+    links: all("figure a").map(link => link.href),
+  }));
+};
+</script>"""
+
+
+def view_in_browser(report):
+    """What Chromium shows of a file called report.html."""
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not installed")
+    viewer = report.with_name("viewer.html")
+    viewer.write_text(VIEWER)
+    options = "--headless --no-sandbox --disable-gpu --allow-file-access-from-files --dump-dom"
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    profile = f"--user-data-dir={report.with_name('profile')}"
+    page = subprocess.run(
+        ["chromium", *options.split(), *offline, profile, viewer.as_uri()],
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=True,
+    ).stdout
+    return json.loads(unquote(page.split("<body>")[1].split("</body>")[0]))

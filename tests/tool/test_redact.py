@@ -1,0 +1,214 @@
+"""cudavision redact, on a drawn face whose place is known in every frame."""
+
+import os
+import resource
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+
+import clips
+import yard
+from command import COMMAND, cudavision, ffmpeg, ffprobe, packets, view_in_browser
+
+CASCADE = ["--cascade=frontalface_default", "--set=min-size-width=50", "--set=min-size-height=50"]
+PLACES = range(100, 400, 10)
+# Where the face is blank, so that no detector can find it.
+TURNED_AWAY = {*range(10), *range(14, 19), *range(22, 30)}
+HIDDEN = range(5, 27)
+
+
+def draw(number, x):
+    picture = yard.empty()
+    yard.draw_walker(picture, x)
+    if number in TURNED_AWAY:
+        picture[60:130, x - 30 : x + 30] = yard.SKIN
+    return picture
+
+
+def blacked_out(path, places=PLACES):
+    """The frames in which the face is all black."""
+    frames = list(clips.decode(path, grey=True))
+    assert len(frames) == len(places)
+    assert all(frame[240:].min() > 30 for frame in frames)
+    return [n for n, x in enumerate(places) if frames[n][80:120, x - 18 : x + 18].max() < 20]
+
+
+def times(path):
+    found = ffprobe(path, "-select_streams", "v", "-show_entries", "packet=pts_time")
+    return sorted(float(packet["pts_time"]) for packet in found["packets"])
+
+
+def redact(source, target, *options):
+    done = cudavision("redact", source, target, *CASCADE, *options)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def video(tmp_path_factory):
+    options = "-f lavfi -i sine=d=3:r=48000 -c:v libx264 -preset veryfast -crf 16"
+    tags = "-metadata location=+48.8583+002.2945/ -metadata title=Wedding"
+    pictures = (draw(number, x) for number, x in enumerate(PLACES))
+    path = tmp_path_factory.mktemp("redact") / "a walk!.mp4"
+    return yard.write(path, pictures, *options.split(), *tags.split())
+
+
+@pytest.fixture(scope="module")
+def short(video):
+    """The frames 10 to 13, which show the face."""
+    return ffmpeg(video, video.with_name("short.mp4"), "-ss 1 -t 0.4 -preset ultrafast -crf 16")
+
+
+@pytest.fixture(scope="module")
+def redacted(video):
+    output = video.with_name("<i>out.mp4")
+    redact(video, output, "--mode", "fill", "--report", video.with_name("report.html"))
+    return output
+
+
+def test_a_face_is_hidden_in_gaps_and_before_and_after_its_track(redacted):
+    assert blacked_out(redacted) == list(HIDDEN)
+
+
+def test_sound_and_times_are_kept_and_tags_are_not(video, redacted):
+    # qtdemux leaves out the packets that the edit list cuts: the first, and maybe the last.
+    assert packets(redacted, "a") in (packets(video, "a")[1:], packets(video, "a")[1:-1])
+    assert times(redacted) == pytest.approx(times(video), abs=1e-3)
+    assert "location" in ffprobe(video, "-show_format")["format"]["tags"]
+    assert not {"location", "title"} & set(ffprobe(redacted, "-show_format")["format"]["tags"])
+    assert b"Wedding" not in redacted.read_bytes()
+
+
+def test_the_report_shows_the_doubtful_moments(redacted):
+    page = view_in_browser(redacted.with_name("report.html"))
+
+    assert [text.split(",")[0].split("\n") for *_, text in page["marks"]] == [
+        ["0:00:00.4", "Face appears"],
+        ["0:00:01.4 to 0:00:01.8", "Gap in a track"],
+        ["0:00:02.7", "Face is lost"],
+    ]
+    assert [size for *size, _ in page["pictures"]] == [[384, 216]] * 3
+    assert "<i>out.mp4" in page["text"] and "i" not in page["tags"]
+
+
+@pytest.mark.parametrize("mode", ["blur", "mosaic"])
+def test_the_other_modes_change_the_face_and_nothing_far_from_it(short, tmp_path, mode):
+    redact(short, tmp_path / "out.mkv", *([] if mode == "blur" else ["--mode", mode]))
+
+    pairs = zip(clips.decode(short, grey=True), clips.decode(tmp_path / "out.mkv", grey=True))
+    for x, (before, after) in zip(PLACES[10:14], pairs, strict=True):
+        change = np.abs(before.astype(int) - after)
+        assert change[80:120, x - 18 : x + 18].mean() > 15 and change[:, 330:].mean() < 2
+
+
+def test_a_phones_video_stays_upright(short, tmp_path):
+    sideways = ffmpeg(short, tmp_path / "sideways.mp4", "-vf transpose=clock -crf 16")
+    data = bytearray(sideways.read_bytes())
+    matrix = data.index(b"tkhd") + 44
+    quarter_turn = [0, -1 << 16, 0, 1 << 16, 0, 0, 0, 0, 1 << 30]
+    data[matrix : matrix + 36] = np.array(quarter_turn, ">i4").tobytes()
+    sideways.write_bytes(data)
+
+    redact(sideways, tmp_path / "out.mp4", "--mode", "fill")
+
+    assert blacked_out(tmp_path / "out.mp4", PLACES[10:14]) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "output", "sound"),
+    [
+        ("raw.h264", "-an -c copy", "out.mp4", None),
+        ("stream.ts", "-c copy", "out.mp4", "aac"),
+        ("late-sound.flv", "-c copy", "out.mov", "aac"),
+        ("camera.mkv", "-c:v copy -c:a pcm_alaw", "out.mkv", "pcm_alaw"),
+        ("camera.mkv", "-c:v copy -c:a pcm_alaw", "out.MP4", "aac"),
+        ("odd.avi", "-an -vf format=yuvj444p,crop=479:269:0:0 -c:v mjpeg -q 2", "out.mp4", None),
+        ("deep.mp4", "-pix_fmt yuv420p10le -crf 16", "out.webm", "opus"),
+    ],
+)
+def test_other_kinds_of_file(short, tmp_path, name, options, output, sound):
+    source = ffmpeg(short, tmp_path / name, options)
+
+    redact(source, tmp_path / output, "--mode", "fill")
+
+    assert blacked_out(tmp_path / output, PLACES[10:14]) == [0, 1, 2, 3]
+    picture, *sounds = ffprobe(tmp_path / output, "-show_streams")["streams"]
+    assert picture["width"] == (479 if "odd" in name else 480)
+    assert [stream["codec_name"] for stream in sounds] == ([sound] if sound else [])
+
+
+def test_uneven_times_are_kept(short, tmp_path):
+    uneven = ffmpeg(short, tmp_path / "in.mkv", "-an -vf setpts=N*N*0.3/TB -fps_mode vfr")
+
+    redact(uneven, tmp_path / "out.mp4")
+
+    assert times(tmp_path / "out.mp4") == pytest.approx([0, 0.3, 1.2, 2.7], abs=1e-3)
+
+
+def test_a_change_of_size_is_scaled_to_the_first(short, tmp_path):
+    sizes = [ffmpeg(short, tmp_path / f"{w}.h264", f"-vf scale={w}:-2 -crf 16") for w in (480, 640)]
+    (tmp_path / "in.h264").write_bytes(b"".join(path.read_bytes() for path in sizes))
+
+    redact(tmp_path / "in.h264", tmp_path / "out.mp4", "--mode", "fill")
+
+    assert blacked_out(tmp_path / "out.mp4", [*PLACES[10:14]] * 2) == list(range(8))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("in.mp4 ./in.mp4", "also the input"),
+        ("in.mp4 link.mp4", "also the input"),
+        ("in.mp4 out.mp4 --report in.mp4", "also the input"),
+        ("in.mp4 out.mp4 --report out.mp4", "names the output"),
+        ("in.mp4 out.gif", "must end in"),
+        ("in.mp4 nowhere/out.mp4", "folder does not exist"),
+        ("in.mp4 out.mp4 --mode none", "blur, mosaic or fill"),
+        ("in.mp4 out.mp4 --set max-objects=1", "no setting"),
+        ("in.mp4 out.mp4 --cascade text.mp4", "text.mp4"),
+        ("in.mp4 out.mp4 --model text.mp4", "either"),
+        ("missing.mp4 out.mp4", "No such file"),
+        ("text.mp4 out.mp4", "no video"),
+    ],
+)
+def test_a_mistake_changes_no_file(short, tmp_path, arguments, cause):
+    (tmp_path / "in.mp4").write_bytes(short.read_bytes())
+    (tmp_path / "link.mp4").symlink_to("in.mp4")
+    (tmp_path / "text.mp4").write_text("No video is in here, whatever the name says.\n")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+    done = cudavision("redact", *CASCADE, *arguments.split(), cwd=tmp_path)
+
+    assert done.returncode in (1, 2) and cause in done.stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_full_disk_leaves_the_earlier_output(short, tmp_path):
+    (tmp_path / "out.mp4").write_text("earlier")
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    done = cudavision("redact", short, tmp_path / "out.mp4", *CASCADE, preexec_fn=limit)
+
+    assert done.returncode == 1 and "File too large" in done.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_terminal_shows_progress_and_a_signal_leaves_nothing(video, tmp_path):
+    endless = tmp_path / "endless.h264"
+    endless.write_bytes(ffmpeg(video, endless, "-c copy").read_bytes() * 1000)
+    screen, terminal = os.openpty()
+    command = [COMMAND, "redact", endless, tmp_path / "out.mp4", *CASCADE]
+
+    with subprocess.Popen(command, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        while b" left" not in shown:
+            shown += os.read(screen, 1000)
+        process.terminate()
+
+    assert process.returncode == -signal.SIGTERM
+    assert list(tmp_path.iterdir()) == [endless]
