@@ -90,16 +90,17 @@ compare_file (const CuvCascade *cascade, const gchar *name, TestClip *clip)
   {
     g_auto (Pair) pair = pair_new (cascade, name);
 
-    show_clip (&pair, clip, 541, 383);
+    show_clip (&pair, clip, TEST_AMOUNT (541, 271), TEST_AMOUNT (383, 191));
     hits = compare (&pair, (CuvDetectorSettings){ .scale_factor = 1.25 });
   }
 
   g_auto (Pair) pair = pair_new (start, name);
   guint early_hits;
 
-  show_noise (&pair, GST_VIDEO_FORMAT_GRAY8, 151, 133);
+  show_noise (&pair, GST_VIDEO_FORMAT_GRAY8, TEST_AMOUNT (151, 101),
+      TEST_AMOUNT (133, 99));
   early_hits = compare_scans (&pair, 1.5);
-  show_clip (&pair, clip, 333, 250);
+  show_clip (&pair, clip, TEST_AMOUNT (333, 167), TEST_AMOUNT (250, 125));
   early_hits += compare_scans (&pair, 1.5);
   fail_unless (early_hits > 0, "%s: no hits to compare", name);
   return hits;
@@ -177,7 +178,7 @@ GST_START_TEST (test_all_faces)
 
   show_clip (&pair, clip, 766, 570);
   fail_unless (compare_scans (&pair, 1.2) > 20);
-  show_clip (&pair, clip, 1919, 1079);
+  show_clip (&pair, clip, TEST_AMOUNT (1919, 959), TEST_AMOUNT (1079, 539));
   fail_unless (
       compare (&pair, (CuvDetectorSettings){ .scale_factor = 1.4 }) > 20);
 }

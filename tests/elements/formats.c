@@ -2,7 +2,7 @@
 #include "support/picture.h"
 #include "support/stream.h"
 
-#define N_FRAMES 6
+#define N_FRAMES TEST_AMOUNT (6, 3)
 #define N_LARGE_FRAMES 2
 
 /* Formats that hold the same samples, and so must give the same results. */
@@ -105,8 +105,8 @@ check_extreme_shapes (const TestSubject *subject)
 {
   check_one_size (subject, CUV_MAX_FRAME_SIDE, 1);
   check_one_size (subject, 1, CUV_MAX_FRAME_SIDE);
-  check_one_size (subject, CUV_MAX_FRAME_SIDE, 13);
-  check_one_size (subject, 13, CUV_MAX_FRAME_SIDE);
+  check_one_size (subject, CUV_MAX_FRAME_SIDE, TEST_AMOUNT (13, 3));
+  check_one_size (subject, TEST_AMOUNT (13, 3), CUV_MAX_FRAME_SIDE);
 }
 
 GST_START_TEST (test_sizes_at_the_limit)

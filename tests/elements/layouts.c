@@ -4,7 +4,7 @@
 
 #define WIDTH 70
 #define HEIGHT 46
-#define N_FRAMES 6
+#define N_FRAMES TEST_AMOUNT (6, 3)
 #define FILLER 0xa5
 
 typedef struct

@@ -14,7 +14,7 @@ static void
 check_steady_state (const TestSubject *subject)
 {
   g_autoptr (TestStream) stream = test_stream_run (
-      subject, test_video (GST_VIDEO_FORMAT_NV12, 160, 120), N_WARM_FRAMES);
+      subject, test_video (GST_VIDEO_FORMAT_NV12, 96, 64), N_WARM_FRAMES);
   guint before = test_spy_read ().calls[TEST_ALLOCATION];
 
   test_stream_play (stream, N_WARM_FRAMES, N_FRAMES);

@@ -113,13 +113,19 @@ test_check_each_subject (TestBackend backend, TestSubjectFunc check)
 #ifdef HAVE_ONNX
     test_face_detector (),
 #endif
-    test_chain ("downscale=2", 0),
     "cudabgfg zones=\"0,0 1,0 1,0.9 0.2,1\" ! cudavisionoverlay",
     "cudabgfg ! cudavisionjson",
   };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (descriptions); i++)
-    test_check_in_each_memory (backend, descriptions[i], check);
+  /* Transfers are the base class's work, so on the slow emulator this chain,
+   * which reads and paints, tries them for all. */
+  test_check_in_each_memory (backend, test_chain ("downscale=2", 0), check);
+  for (gsize i = 0; i < G_N_ELEMENTS (descriptions); i++) {
+    if (test_gpu_is_emulated ())
+      check (&(TestSubject){ descriptions[i], backend, backend == TEST_CUDA });
+    else
+      test_check_in_each_memory (backend, descriptions[i], check);
+  }
 }
 
 TestSubject
