@@ -10,6 +10,9 @@ from frames import Frames
 Result = dict[str, Any]
 
 OPENCV_DATA = Path(os.environ.get("CUDAVISION_OPENCV_DATA", "/usr/share/opencv4"))
+DATA_HOME = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+FETCHED_MODEL = DATA_HOME / "cudavision/models/face_detection_yunet_2023mar.onnx"
+FACE_MODEL = Path(os.environ.get("CUDAVISION_FACE_MODEL", FETCHED_MODEL))
 SIZES = {"1080p": (1920, 1080), "528p": (720, 528), "4K": (3840, 2160)}
 OTHER_SIZES = [size for size in SIZES if size != "1080p"]
 
@@ -28,6 +31,7 @@ class Work:
     pipeline: str
     footage: tuple[str, int, int]
     cascade: Path | None = None
+    needs: str = "identity"  # elements that a machine may be unable to start
 
     def frames(self, size: str) -> Frames:
         clip, skip, count = self.footage
@@ -44,6 +48,11 @@ def scan(name: str, footage: tuple[str, int, int]) -> Work:
     return Work(f"{name}, {footage[0]}", pipeline, footage, path)
 
 
+def network(title: str, settings: str) -> Work:
+    detector = f'cudafacedetect model="{FACE_MODEL}"'
+    return Work(f"{title}, Megamind", f"{detector} {settings}", FACES, needs=detector)
+
+
 WORKS = {
     "knn-model": model("KNN, no clean-up or regions", f"method=knn {MODEL_ONLY}"),
     "knn": model("KNN, defaults", "method=knn"),
@@ -54,6 +63,8 @@ WORKS = {
     "default-faces": scan("frontalface_default", FACES),
     "alt-faces": scan("frontalface_alt", FACES),
     "default-people": scan("frontalface_default", PEOPLE),
+    "yunet": network("YuNet, defaults", ""),
+    "yunet-plain": network("YuNet, no large faces", "large-faces=false"),
     "overlay": Work("Overlay of KNN's mask and boxes", "cudabgfg ! cudavisionoverlay", SETTLED),
 }
 
@@ -74,7 +85,7 @@ GPU = "cudaupload ! cudabgfg backend=cuda"
 
 def on_gpu(name: str, size: str) -> Case:
     work = WORKS[name]
-    return Case(f"cuda/{name}/{size}", work.pipeline, work.frames(size), GPU)
+    return Case(f"cuda/{name}/{size}", work.pipeline, work.frames(size), f"{GPU} ! {work.needs}")
 
 
 def from_system_memory(memory: str) -> Case:
@@ -85,7 +96,7 @@ def from_system_memory(memory: str) -> Case:
 
 def on_cpu(group: str, name: str, pipeline: str, element: str) -> Case:
     frames = WORKS[name].frames("1080p")
-    needs = f"videoconvert ! {element}"
+    needs = f"videoconvert ! {element} ! {WORKS[name].needs}"
     return Case(f"{group}/{name}/1080p", pipeline, frames, needs, ("--memory", "pageable"))
 
 
@@ -94,7 +105,7 @@ def facedetect(name: str) -> Case:
     return on_cpu("facedetect", name, pipeline, "facedetect")
 
 
-SCALED = ["knn-model", "knn", "fgd", "default-faces", "alt-faces"]
+SCALED = ["knn-model", "knn", "fgd", "default-faces", "alt-faces", "yunet"]
 CASCADES = [name for name, work in WORKS.items() if work.cascade]
 
 ELEMENT_CASES = [

@@ -22,7 +22,7 @@ from program import Program
 
 PROFILED = {
     f"kernels/{work}/1080p": cases.on_gpu(work, "1080p")
-    for work in ("knn", "fgd", "mog2-model", "adaptive", "default-faces", "overlay")
+    for work in ("knn", "fgd", "mog2-model", "adaptive", "default-faces", "yunet", "overlay")
 }
 USUAL = [*(case.name for case in cases.ELEMENT_CASES), *cases.STREAM_CASES, *peers.NAMES]
 ON_REQUEST = [*PROFILED, cases.SOAK.name]
