@@ -9,7 +9,7 @@ import numpy as np
 from paths import shared
 
 DEFAULT_MODEL = "face_detection_yunet_2023mar.onnx"
-SMALLEST_FACE = 30
+RECOGNISABLE = range(30, 10_000)  # pixels of a face's shorter side
 MARGIN = 0.2  # the overlay's redact-margin
 
 
@@ -62,11 +62,11 @@ def is_false(box, faces):
     return all(common < 0.1 * (both - common) for common, both in areas)
 
 
-def score(boxes_by_photograph):
+def score(boxes_by_photograph, sizes=RECOGNISABLE):
     """Faces covered, faces that count, and false boxes a picture."""
     covered = counted = false = 0
     for faces, boxes in zip(labels().values(), boxes_by_photograph, strict=True):
-        wanted = [face for face in faces if not face[4] and min(face[2:4]) >= SMALLEST_FACE]
+        wanted = [face for face in faces if not face[4] and min(face[2:4]) in sizes]
         covered += sum(is_covered(face, boxes) for face in wanted)
         counted += len(wanted)
         false += sum(is_false(box, faces) for box in boxes)
