@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 import clips
+import faces
 import yard
 from paths import ROOT
 
@@ -53,8 +54,19 @@ def video(tmp_path_factory):
     return yard.write(tmp_path_factory.mktemp("yard") / "yard.mp4", yard.frames(*ACTS))
 
 
+def with_sound(video, path):
+    tone = ["-f", "lavfi", "-i", "sine", "-shortest", "-c:v", "copy"]
+    subprocess.run(["ffmpeg", "-v", "error", "-i", video, *tone, path], check=True)
+    return path
+
+
 @pytest.mark.parametrize("command", find_commands())
-def test_pipeline_runs_to_its_end(command, video, tmp_path):
+def test_pipeline_runs_to_its_end(command, video, tmp_path, monkeypatch):
+    if "cudafacedetect" in command:
+        faces.install_model(tmp_path)
+        monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    if "audioconvert" in command:
+        video = with_sound(video, tmp_path / "sound.mp4")
     launch, _, wanted = command.partition("| grep ")
     on_any_gpu = re.sub(r"device\d+(?=dec)|cuda-device-id=\d+", "", launch)
     words = list(with_stand_ins(shlex.split(on_any_gpu, comments=True)))
