@@ -4,10 +4,12 @@ element_deps = [algorithms_dep, gst_dep, gst_base_dep, gst_video_dep, gst_analyt
 subdir('base')
 subdir('bgfg')
 subdir('detect')
+subdir('gate')
 subdir('json')
 subdir('memory')
 subdir('meta')
 subdir('overlay')
+subdir('record')
 subdir('track')
 
 elements_dep = declare_dependency(

@@ -4,9 +4,11 @@
 #include "bgfg/gstcudabgfg.h"
 #include "detect/gstcudafacedetect.h"
 #include "detect/gstcudahaardetect.h"
+#include "gate/gstcudavisiongate.h"
 #include "json/gstcudavisionjson.h"
 #include "meta/meta.h"
 #include "overlay/gstcudavisionoverlay.h"
+#include "record/gstcudavisionrecord.h"
 #include "track/gstcudavisiontrack.h"
 
 static gboolean
@@ -21,6 +23,8 @@ plugin_init (GstPlugin *plugin)
       GST_ELEMENT_REGISTER (cudahaardetect, plugin) &&
       GST_ELEMENT_REGISTER (cudavisiontrack, plugin) &&
       GST_ELEMENT_REGISTER (cudavisionoverlay, plugin) &&
+      GST_ELEMENT_REGISTER (cudavisiongate, plugin) &&
+      GST_ELEMENT_REGISTER (cudavisionrecord, plugin) &&
       GST_ELEMENT_REGISTER (cudavisionjson, plugin);
 }
 

@@ -3,6 +3,7 @@ element_sources += files(
   'caps.c',
   'clock.c',
   'filter.c',
+  'labels.c',
   'settings.c',
   'zones.c',
 )

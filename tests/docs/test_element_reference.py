@@ -14,6 +14,8 @@ ELEMENTS = [
     "cudahaardetect",
     "cudavisionoverlay",
     "cudavisionjson",
+    "cudavisiongate",
+    "cudavisionrecord",
 ]
 WORDS = {"true": True, "false": False, "empty": ""}
 
@@ -39,7 +41,7 @@ def test_the_reference_has_every_element():
 def test_the_reference_gives_every_property_default_and_choice(name):
     element = Gst.ElementFactory.make(name)
     reference = documented(name)
-    if name != "cudavisionjson":
+    if element.find_property("backend"):
         reference |= documented("Every video element")
     if name.endswith("detect"):
         reference |= documented("Both detectors")

@@ -83,6 +83,8 @@ def test_pipeline_runs_to_its_end(command, video, tmp_path, monkeypatch):
         assert "motion" in [json.loads(line)["event"] for line in done.stdout.splitlines()]
     elif "cudavisionjson" in launch and "fdsink" in launch:
         assert sum(len(json.loads(line)["objects"]) for line in done.stdout.splitlines()) > 0
+    for name in locations(launch, "cudavisionrecord"):
+        assert len(list(clips.decode(tmp_path / (name % 0)))) >= 4 * yard.FPS
     for name in locations(launch, "filesink"):
         if "cudavisionjson" in launch and "json" in name:
             lines = (tmp_path / name).read_text().splitlines()
