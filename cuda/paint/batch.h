@@ -67,6 +67,25 @@ cuv_magnitude (int32_t value)
 #define CUV_LINE_EDGES 2
 #define CUV_OUTLINE_EDGES 1
 
+/* Within a few per cent, without a square root. */
+CUV_INLINE int32_t
+cuv_line_length (const CuvShape *line)
+{
+  int32_t run = cuv_magnitude (line->x1 - line->x0);
+  int32_t rise = cuv_magnitude (line->y1 - line->y0);
+
+  return cuv_max (run, rise) + cuv_min (run, rise) * 3 / 8;
+}
+
+/* An edge keeps the chroma, which it may share with the light part. */
+CUV_INLINE uint32_t
+cuv_batch_darken (const CuvBatch *batch, uint32_t ink)
+{
+  uint32_t kept = batch->frame.model == CUV_COLOR_YUV ? 0xffff00 : 0;
+
+  return (ink & kept) | (batch->black & ~kept);
+}
+
 /* Whether a stroke of @thickness along the line passes through @area. */
 CUV_INLINE bool
 cuv_line_touches (const CuvShape *line, int32_t thickness, CuvRect area)
@@ -75,7 +94,7 @@ cuv_line_touches (const CuvShape *line, int32_t thickness, CuvRect area)
   int32_t dy = line->y1 - line->y0;
   int32_t run = cuv_magnitude (dx);
   int32_t rise = cuv_magnitude (dy);
-  int32_t length = cuv_max (run, rise) + cuv_min (run, rise) * 3 / 8;
+  int32_t length = cuv_line_length (line);
   /* In half pixels, from the line's start to the area's middle. */
   int32_t x = 2 * (area.x - line->x0) + area.width - 1;
   int32_t y = 2 * (area.y - line->y0) + area.height - 1;
@@ -117,12 +136,3 @@ cuv_batch_tile (const CuvBatch *batch, int32_t column, int32_t row)
 
 CUV_KERNEL ("painter", cuv_paint_measure_cells, CuvBatch);
 CUV_KERNEL ("painter", cuv_paint_tiles, CuvBatch);
-
-#ifndef __CUDACC__
-#include "device/backend.h"
-
-/* A back end first measures the cells, if @has_cells, and then paints. */
-void cuv_batch_paint_cpu (CuvBackend *backend, CuvBatch *batch, bool has_cells);
-void cuv_batch_paint_cuda (
-    CuvBackend *backend, CuvBatch *batch, bool has_cells);
-#endif

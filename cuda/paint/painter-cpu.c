@@ -1,10 +1,11 @@
-/* Paints a batch of shapes on the CPU. */
+/* Paints on the CPU. */
 #include <string.h>
 
+#include "paint/painter-ops.h"
 #include "paint/strip.h"
 
 static void
-measure_cells (gpointer data, guint first, guint end, guint worker)
+measure_some_cells (gpointer data, guint first, guint end, guint worker)
 {
   const CuvBatch *batch = data;
 
@@ -67,13 +68,56 @@ paint_tile_rows (gpointer data, guint first, guint end, guint worker)
   }
 }
 
-void
-cuv_batch_paint_cpu (CuvBackend *backend, CuvBatch *batch, bool has_cells)
+static void
+measure_cells (CuvBackend *backend, const CuvBatch *batch)
 {
-  if (has_cells)
-    cuv_backend_parallel_for (backend, batch->n_shapes * CUV_PATCH_CELLS,
-        CUV_PATCH_CELLS, measure_cells, batch);
+  cuv_backend_parallel_for (backend, batch->n_shapes * CUV_PATCH_CELLS,
+      CUV_PATCH_CELLS, measure_some_cells, (gpointer) batch);
+}
+
+static void
+paint_batch (CuvBackend *backend, const CuvBatch *batch)
+{
   cuv_backend_parallel_for (backend,
       CUV_DIV_UP (batch->area.height, CUV_PAINT_TILE), 1, paint_tile_rows,
-      batch);
+      (gpointer) batch);
 }
+
+static void
+paint_layer_rows (gpointer data, guint first, guint end, guint worker)
+{
+  const CuvLayerJob job = *(const CuvLayerJob *) data;
+
+  for (guint y = first; y < end; y++) {
+    for (int32_t x = 0; x < job.frame.width; x++)
+      cuv_layer_paint_pixel (&job, x, (int32_t) y);
+  }
+}
+
+static void
+paint_layer (CuvBackend *backend, const CuvLayerJob *job)
+{
+  cuv_backend_parallel_for (backend, job->frame.height, CUV_PAINT_TILE,
+      paint_layer_rows, (gpointer) job);
+}
+
+/* In order, so that no plate need look for those that cover it. */
+static void
+paint_captions (CuvBackend *backend, const CuvCaptionJob *job)
+{
+  for (int32_t i = 0; i < job->n_plates; i++) {
+    const CuvPlate *plate = &job->plates[i];
+
+    for (int32_t row = 0; row < plate->box.height; row++) {
+      for (int32_t column = 0; column < plate->box.width; column++)
+        cuv_plate_paint_pixel (plate, &job->frame, column, row);
+    }
+  }
+}
+
+const CuvPainterOps cuv_painter_cpu_ops = {
+  .measure_cells = measure_cells,
+  .paint_batch = paint_batch,
+  .paint_layer = paint_layer,
+  .paint_captions = paint_captions,
+};

@@ -1,45 +1,78 @@
 /* Turns a painting into batches of shapes. */
 #include "paint/painter.h"
 
-#include "frame/pixel.h"
-#include "paint/batch.h"
+#include "paint/layer.h"
+#include "paint/painter-ops.h"
+#include "paint/shapes.h"
 
 #define TINT_COLOR 0xff2060
-#define ZONE_COLOR 0xffffff
-#define IGNORED_ZONE_COLOR 0xff8040
 /* Puts the usual labels far apart: faces green, motion red, eyes yellow. */
 #define HASH_SPREAD 341U
 #define FRAME_SIDE_PER_THICKNESS 360
-/* Or the cells of a small box would be its pixels, and hide nothing. */
-#define MIN_CELL_SIZE 4
+#define BATCH_CELLS (CUV_BATCH_SHAPES * CUV_PATCH_CELLS)
+
+G_STATIC_ASSERT (2 * CUV_MAX_FIGURES < CUV_LAYER_INKS);
+
+/* Figures that are drawn already. */
+typedef struct
+{
+  CuvScratch pixels;
+  int32_t width, height;
+  CuvFigure figures[CUV_MAX_FIGURES];
+  guint n_figures;
+} Layer;
 
 struct CuvPainter
 {
   CuvBackend *backend;
+  const CuvPainterOps *ops;
   CuvBatch batch;
-  bool has_cells;
+  GArray *shapes; /* of the whole painting */
+  CuvScratch cells, letters;
+  Layer layer;
 };
+
+#define SHAPE(painter, index) \
+  (&g_array_index ((painter)->shapes, CuvShape, index))
+
+/* In powers of two, so that a growing crowd seldom allocates. */
+static gpointer
+reserve (CuvPainter *painter, CuvScratch *scratch, gsize size, GError **error)
+{
+  return cuv_backend_reserve (painter->backend, scratch,
+      (gsize) 1 << g_bit_storage (size), "painting", error);
+}
 
 CuvPainter *
 cuv_painter_new (CuvBackend *backend, GError **error)
 {
-  CuvPainter *painter;
-  uint32_t *cells = cuv_backend_alloc (backend,
-      sizeof (uint32_t) * CUV_BATCH_SHAPES * CUV_PATCH_CELLS, "painting",
-      error);
+  g_autoptr (CuvPainter) painter = g_new0 (CuvPainter, 1);
 
-  if (!cells)
-    return NULL;
-  painter = g_new0 (CuvPainter, 1);
   painter->backend = backend;
-  painter->batch.cells = cells;
-  return painter;
+  painter->ops = cuv_backend_is_cuda (backend) ? &cuv_painter_cuda_ops
+                                               : &cuv_painter_cpu_ops;
+  painter->shapes = g_array_new (FALSE, FALSE, sizeof (CuvShape));
+  if (!reserve (
+          painter, &painter->cells, sizeof (uint32_t) * BATCH_CELLS, error))
+    return NULL;
+  return g_steal_pointer (&painter);
+}
+
+static void
+forget_figures (Layer *layer)
+{
+  while (layer->n_figures > 0)
+    cuv_zones_unref (layer->figures[--layer->n_figures].zones);
 }
 
 void
 cuv_painter_free (CuvPainter *painter)
 {
-  cuv_backend_release (painter->backend, painter->batch.cells);
+  forget_figures (&painter->layer);
+  cuv_backend_release (painter->backend, painter->layer.pixels.memory);
+  cuv_backend_release (painter->backend, painter->letters.memory);
+  cuv_backend_release (painter->backend, painter->cells.memory);
+  g_array_unref (painter->shapes);
   g_free (painter);
 }
 
@@ -58,16 +91,6 @@ cuv_label_color (const gchar *label)
     color |= (guint32) (low + CLAMP (distance - ramp, 0, ramp)) << 8 * c;
   }
   return color;
-}
-
-static uint32_t
-ink_for (const CuvFrame *frame, uint32_t color)
-{
-  uint32_t ink = 0;
-
-  for (int c = 0; c < cuv_frame_n_components (frame); c++)
-    ink |= cuv_frame_encode (frame, c, color) << 8 * c;
-  return ink;
 }
 
 static CuvRect
@@ -97,35 +120,6 @@ find_area (const CuvBatch *batch)
 }
 
 static void
-flush (CuvPainter *painter)
-{
-  CuvBatch *batch = &painter->batch;
-
-  if (batch->n_shapes == 0 && !batch->mask.data)
-    return;
-  batch->area = find_area (batch);
-  if (cuv_backend_is_cuda (painter->backend))
-    cuv_batch_paint_cuda (painter->backend, batch, painter->has_cells);
-  else
-    cuv_batch_paint_cpu (painter->backend, batch, painter->has_cells);
-  batch->n_shapes = 0;
-  batch->mask.data = NULL;
-  painter->has_cells = false;
-}
-
-static void
-add_shape (CuvPainter *painter, CuvShape shape)
-{
-  CuvBatch *batch = &painter->batch;
-
-  shape.index = (uint8_t) batch->n_shapes;
-  batch->shapes[batch->n_shapes++] = shape;
-  painter->has_cells |= shape.columns > 0;
-  if (batch->n_shapes == CUV_BATCH_SHAPES)
-    flush (painter);
-}
-
-static void
 add_mask (CuvBatch *batch, const CuvMask *mask)
 {
   batch->mask = *mask;
@@ -133,118 +127,231 @@ add_mask (CuvBatch *batch, const CuvMask *mask)
       (mask->width << CUV_MASK_STEP_SHIFT) / batch->frame.width;
   batch->mask_step_y =
       (mask->height << CUV_MASK_STEP_SHIFT) / batch->frame.height;
-  batch->tint = ink_for (&batch->frame, TINT_COLOR);
+  batch->tint = cuv_ink_for (&batch->frame, TINT_COLOR);
 }
 
-static int16_t
-pixel_at (gdouble share, int32_t size)
+static gboolean
+needs_layer (const CuvPainting *painting)
 {
-  return (int16_t) cuv_clamp ((int32_t) (share * size), 0, size - 1);
+  guint n_lines = 0;
+
+  for (guint f = 0; f < painting->n_figures; f++) {
+    for (guint z = 0; z < painting->figures[f].zones->n_zones; z++)
+      n_lines += cuv_figure_count_sides (&painting->figures[f], z);
+  }
+  return n_lines > CUV_BATCH_SHAPES;
+}
+
+static gboolean
+is_layer_current (
+    const Layer *layer, const CuvFrame *frame, const CuvPainting *painting)
+{
+  gboolean is_current = layer->width == frame->width &&
+      layer->height == frame->height && layer->n_figures == painting->n_figures;
+
+  for (guint f = 0; is_current && f < layer->n_figures; f++)
+    is_current = layer->figures[f].zones == painting->figures[f].zones &&
+        layer->figures[f].is_open == painting->figures[f].is_open;
+  return is_current;
+}
+
+/* Call while there are no shapes. */
+static gboolean
+refresh_layer (CuvPainter *painter, const CuvPainting *painting, GError **error)
+{
+  const CuvFrame *frame = &painter->batch.frame;
+  gsize size = (gsize) frame->width * frame->height;
+  Layer *layer = &painter->layer;
+  g_autofree uint8_t *pixels = NULL;
+
+  if (is_layer_current (layer, frame, painting))
+    return TRUE;
+  forget_figures (layer);
+  if (!cuv_backend_reserve (
+          painter->backend, &layer->pixels, size, "drawing the zones", error))
+    return FALSE;
+  for (guint f = 0; f < painting->n_figures; f++) {
+    layer->figures[layer->n_figures++] = painting->figures[f];
+    cuv_zones_ref (painting->figures[f].zones);
+    cuv_shapes_add_figure (
+        painter->shapes, frame, &painting->figures[f], 1 + 2 * f);
+  }
+  layer->width = frame->width;
+  layer->height = frame->height;
+  pixels = g_malloc0 (size);
+  cuv_layer_draw (pixels, frame->width, frame->height, SHAPE (painter, 0),
+      painter->shapes->len, painter->batch.thickness);
+  cuv_backend_copy (painter->backend, layer->pixels.memory, pixels, size);
+  g_array_set_size (painter->shapes, 0);
+  return TRUE;
 }
 
 static void
-add_zones (CuvPainter *painter, const CuvZones *zones, uint32_t color)
+paint_layer (CuvPainter *painter, const CuvPainting *painting)
 {
-  const CuvFrame *frame = &painter->batch.frame;
-  CuvShape line = { .kind = CUV_SHAPE_LINE, .ink = ink_for (frame, color) };
+  CuvLayerJob job = { .frame = painter->batch.frame,
+    .pixels = painter->layer.pixels.memory };
 
-  for (guint z = 0; zones && z < zones->n_zones; z++) {
-    const CuvZone *zone = &zones->zones[z];
+  for (guint f = 0; f < painting->n_figures; f++) {
+    uint32_t ink = cuv_ink_for (&job.frame, painting->figures[f].color);
 
-    for (guint i = 0; i < zone->n_points; i++) {
-      const CuvPoint *from = &zone->points[i];
-      const CuvPoint *to = &zone->points[(i + 1) % zone->n_points];
+    job.inks[1 + 2 * f] = ink;
+    job.inks[2 + 2 * f] = cuv_batch_darken (&painter->batch, ink);
+  }
+  painter->ops->paint_layer (painter->backend, &job);
+}
 
-      line.x0 = pixel_at (from->x, frame->width);
-      line.y0 = pixel_at (from->y, frame->height);
-      line.x1 = pixel_at (to->x, frame->width);
-      line.y1 = pixel_at (to->y, frame->height);
-      add_shape (painter, line);
+/* Makes the batch of the shapes from @first on. */
+static void
+load_batch (CuvPainter *painter, guint first)
+{
+  CuvBatch *batch = &painter->batch;
+
+  batch->n_shapes =
+      (int32_t) MIN (painter->shapes->len - first, CUV_BATCH_SHAPES);
+  for (int32_t i = 0; i < batch->n_shapes; i++) {
+    batch->shapes[i] = *SHAPE (painter, first + i);
+    batch->shapes[i].index = (uint8_t) i;
+  }
+}
+
+static uint32_t *
+find_cells (const CuvPainter *painter, guint first_shape)
+{
+  return (uint32_t *) painter->cells.memory +
+      (gsize) first_shape * CUV_PATCH_CELLS;
+}
+
+/* Puts the coarsest of the boxes, which start at @first_box, on top. All are
+ * measured before any is painted, so that none depends on another. */
+static gboolean
+measure_boxes (CuvPainter *painter, guint first_box, GError **error)
+{
+  guint n_shapes = painter->shapes->len;
+
+  if (!reserve (painter, &painter->cells,
+          sizeof (uint32_t) * CUV_PATCH_CELLS * n_shapes, error))
+    return FALSE;
+  cuv_shapes_sort_by_cells (SHAPE (painter, first_box), n_shapes - first_box);
+  for (guint first = first_box - first_box % CUV_BATCH_SHAPES; first < n_shapes;
+       first += CUV_BATCH_SHAPES) {
+    load_batch (painter, first);
+    painter->batch.cells = find_cells (painter, first);
+    painter->ops->measure_cells (painter->backend, &painter->batch);
+  }
+  return TRUE;
+}
+
+/* The mask is tinted only once. */
+static void
+paint_batch (CuvPainter *painter)
+{
+  CuvBatch *batch = &painter->batch;
+
+  if (batch->n_shapes == 0 && !batch->mask.data)
+    return;
+  batch->area = find_area (batch);
+  painter->ops->paint_batch (painter->backend, batch);
+  batch->mask.data = NULL;
+}
+
+static void
+paint_shapes (CuvPainter *painter, gboolean has_cells)
+{
+  guint first = 0;
+
+  do {
+    load_batch (painter, first);
+    painter->batch.cells = has_cells ? find_cells (painter, first) : NULL;
+    paint_batch (painter);
+    first += CUV_BATCH_SHAPES;
+  } while (first < painter->shapes->len);
+}
+
+/* Their letters go to the back end in one piece. */
+static gboolean
+paint_captions (
+    CuvPainter *painter, const CuvPainting *painting, GError **error)
+{
+  CuvCaptionJob job = { .frame = painter->batch.frame };
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  uint8_t *letters;
+
+  for (guint i = 0; i < painting->n_captions; i++) {
+    const CuvCaption *caption = &painting->captions[i];
+
+    g_byte_array_append (
+        bytes, caption->coverage, caption->box.width * caption->box.height);
+  }
+  letters = reserve (painter, &painter->letters, bytes->len, error);
+  if (!letters)
+    return FALSE;
+  cuv_backend_copy (painter->backend, letters, bytes->data, bytes->len);
+
+  for (guint i = 0; i < painting->n_captions; i++) {
+    CuvRect box = painting->captions[i].box;
+    uint32_t ink = cuv_ink_for (&job.frame, painting->captions[i].color);
+
+    job.plates[job.n_plates++] =
+        (CuvPlate){ { box.x, box.y, MIN (box.width, job.frame.width - box.x),
+                        MIN (box.height, job.frame.height - box.y) },
+          letters, box.width, ink, cuv_batch_darken (&painter->batch, ink) };
+    letters += (ptrdiff_t) box.width * box.height;
+    if (job.n_plates == CUV_BATCH_CAPTIONS || i + 1 == painting->n_captions) {
+      painter->ops->paint_captions (painter->backend, &job);
+      job.n_plates = 0;
     }
   }
-}
-
-static int16_t
-clip (gint64 place, int32_t size)
-{
-  return (int16_t) CLAMP (place, 0, size);
-}
-
-/* Grows a box to whole chroma samples, so that none keeps its colour. */
-static void
-align_to_chroma (CuvShape *shape, const CuvFrame *frame)
-{
-  int32_t odd_x = frame->chroma_shift_x;
-  int32_t odd_y = frame->chroma_shift_y;
-
-  shape->x0 = clip (
-      shape->x0 - ((shape->x0 + frame->chroma_phase_x) & odd_x), frame->width);
-  shape->x1 = clip (
-      shape->x1 + ((shape->x1 + frame->chroma_phase_x) & odd_x), frame->width);
-  shape->y0 = clip (
-      shape->y0 - ((shape->y0 + frame->chroma_phase_y) & odd_y), frame->height);
-  shape->y1 = clip (
-      shape->y1 + ((shape->y1 + frame->chroma_phase_y) & odd_y), frame->height);
-}
-
-/* The cells' size follows the whole @box, though the frame may cut it. */
-static uint8_t
-count_cells (int32_t length, const CuvRect *box)
-{
-  int32_t size =
-      MAX (MAX (box->width, box->height) / CUV_PATCH_SIDE, MIN_CELL_SIZE);
-
-  return (uint8_t) cuv_clamp ((length + size / 2) / size, 1, CUV_PATCH_SIDE);
+  return TRUE;
 }
 
 static void
-add_box (CuvPainter *painter, const CuvPaintedBox *painted, CuvRedaction how)
-{
-  static const uint8_t kinds[] = {
-    [CUV_REDACT_NONE] = CUV_SHAPE_OUTLINE,
-    [CUV_REDACT_BLUR] = CUV_SHAPE_BLUR,
-    [CUV_REDACT_MOSAIC] = CUV_SHAPE_MOSAIC,
-    [CUV_REDACT_FILL] = CUV_SHAPE_FILL,
-  };
-  const CuvFrame *frame = &painter->batch.frame;
-  const CuvRect *box = &painted->box;
-  CuvShape shape = {
-    .x0 = clip (box->x, frame->width),
-    .y0 = clip (box->y, frame->height),
-    .x1 = clip ((gint64) box->x + box->width, frame->width),
-    .y1 = clip ((gint64) box->y + box->height, frame->height),
-    .ink = ink_for (frame, how == CUV_REDACT_NONE ? painted->color : 0),
-    .kind = kinds[how],
-  };
-
-  if (shape.x0 >= shape.x1 || shape.y0 >= shape.y1)
-    return;
-  if (how != CUV_REDACT_NONE)
-    align_to_chroma (&shape, frame);
-  if (how == CUV_REDACT_BLUR || how == CUV_REDACT_MOSAIC) {
-    shape.columns = count_cells (shape.x1 - shape.x0, box);
-    shape.rows = count_cells (shape.y1 - shape.y0, box);
-  }
-  add_shape (painter, shape);
-}
-
-void
-cuv_painter_paint (
-    CuvPainter *painter, const CuvFrame *frame, const CuvPainting *painting)
+begin (CuvPainter *painter, const CuvFrame *frame, const CuvMask *mask)
 {
   CuvBatch *batch = &painter->batch;
 
   batch->frame = *frame;
-  batch->black = ink_for (frame, 0);
+  batch->black = cuv_ink_for (frame, 0);
   /* Two pixels always include one that owns its chroma. */
   batch->thickness =
       MAX (2, MIN (frame->width, frame->height) / FRAME_SIDE_PER_THICKNESS);
+  batch->mask.data = NULL;
+  if (mask)
+    add_mask (batch, mask);
+  g_array_set_size (painter->shapes, 0);
+}
 
-  if (painting->mask)
-    add_mask (batch, painting->mask);
-  add_zones (painter, painting->ignored_zones, IGNORED_ZONE_COLOR);
-  add_zones (painter, painting->zones, ZONE_COLOR);
+gboolean
+cuv_painter_paint (CuvPainter *painter, const CuvFrame *frame,
+    const CuvPainting *painting, GError **error)
+{
+  gboolean has_layer = needs_layer (painting);
+  gboolean has_cells;
+  guint first_box;
+
+  begin (painter, frame, painting->mask);
+  if (has_layer && !refresh_layer (painter, painting, error))
+    return FALSE;
+  for (guint f = 0; !has_layer && f < painting->n_figures; f++)
+    cuv_shapes_add_figure (painter->shapes, frame, &painting->figures[f],
+        cuv_ink_for (frame, painting->figures[f].color));
+  for (guint i = 0; i < painting->n_strokes; i++)
+    cuv_shapes_add_stroke (painter->shapes, frame, &painting->strokes[i]);
+  first_box = painter->shapes->len;
   for (guint i = 0; i < painting->n_boxes; i++)
-    add_box (painter, &painting->boxes[i], painting->redaction);
-  flush (painter);
+    cuv_shapes_add_box (
+        painter->shapes, frame, &painting->boxes[i], painting->redaction);
+
+  has_cells = painter->shapes->len > first_box &&
+      SHAPE (painter, first_box)->columns > 0;
+  if (has_cells && !measure_boxes (painter, first_box, error))
+    return FALSE;
+  if (has_layer) {
+    /* The tint, which lies under the layer. */
+    painter->batch.n_shapes = 0;
+    paint_batch (painter);
+    paint_layer (painter, painting);
+  }
+  paint_shapes (painter, has_cells);
+  return painting->n_captions == 0 || paint_captions (painter, painting, error);
 }

@@ -1,8 +1,12 @@
 /* The painter's kernels. */
+#include "device/items.cuh"
 #include "device/warp.cuh"
+#include "paint/drawings.h"
 #include "paint/strip.h"
 
-/* A block for each cell of each shape, and a thread for each sample. */
+/* A block owns one cell of one shape, and a thread one of its samples. Blocks
+ * without a cell leave whole, before the barrier, which lets the first thread
+ * read every warp's sum. */
 extern "C" __global__ void
 cuv_paint_measure_cells (const __grid_constant__ CuvBatch batch)
 {
@@ -38,7 +42,9 @@ load_shape (const CuvShape *from)
   return *from;
 }
 
-/* Lists the shapes that touch @tile, in order. Each thread tests one. */
+/* Lists the shapes that touch @tile, in order. Each thread tests one. The first
+ * barrier completes the warps' counts, from which a thread learns its place in
+ * the list, and the second completes the list. */
 CUV_INLINE int32_t
 list_nearby (const CuvBatch *batch, CuvRect tile, CuvShape *nearby)
 {
@@ -72,7 +78,8 @@ list_nearby (const CuvBatch *batch, CuvRect tile, CuvShape *nearby)
   return n_nearby;
 }
 
-/* A block for each tile, and a thread for each strip. */
+/* A block owns a tile, and a thread a strip of its pixels, with the chroma that
+ * those own. Threads outside the frame stay for list_nearby()'s barriers. */
 extern "C" __global__ void
 cuv_paint_tiles (const __grid_constant__ CuvBatch batch)
 {
@@ -88,4 +95,38 @@ cuv_paint_tiles (const __grid_constant__ CuvBatch batch)
 
   if (inside && (n_nearby > 0 || foreground))
     cuv_batch_paint_strip (&batch, nearby, n_nearby, x, top, foreground);
+}
+
+/* A block owns 32 by 8 pixels, and a thread one of them, with the chroma that
+ * it owns. Threads share nothing, so there is no barrier. */
+extern "C" __global__ void
+cuv_paint_layer (const __grid_constant__ CuvLayerJob job)
+{
+  int32_t x = cuv_item_x ();
+  int32_t y = cuv_item_y ();
+
+  if (x < job.frame.width && y < job.frame.height)
+    cuv_layer_paint_pixel (&job, x, y);
+}
+
+/* A block owns 32 by 8 pixels of one plate, and a thread one of them. It leaves
+ * a pixel that a later plate covers, so each is written once, with no barrier.
+ */
+extern "C" __global__ void
+cuv_paint_captions (const __grid_constant__ CuvCaptionJob job)
+{
+  const CuvPlate *plate = &job.plates[blockIdx.z];
+  int32_t column = cuv_item_x ();
+  int32_t row = cuv_item_y ();
+
+  if (column >= plate->box.width || row >= plate->box.height)
+    return;
+  for (int32_t i = blockIdx.z + 1; i < job.n_plates; i++) {
+    CuvRect later = job.plates[i].box;
+
+    if ((uint32_t) (plate->box.x + column - later.x) < (uint32_t) later.width &&
+        (uint32_t) (plate->box.y + row - later.y) < (uint32_t) later.height)
+      return;
+  }
+  cuv_plate_paint_pixel (plate, &job.frame, column, row);
 }

@@ -73,9 +73,7 @@ CUV_INLINE void
 cuv_strip_stroke (CuvStrip *strip, const CuvBatch *batch, uint32_t ink,
     uint32_t rows, uint32_t light_rows)
 {
-  /* The edge keeps the chroma, which it may share with the light part. */
-  uint32_t kept = batch->frame.model == CUV_COLOR_YUV ? 0xffff00 : 0;
-  uint32_t dark = (ink & kept) | (batch->black & ~kept);
+  uint32_t dark = cuv_batch_darken (batch, ink);
 
   for (int i = 0; i < CUV_STRIP_ROWS; i++) {
     if (rows >> i & 1)

@@ -309,9 +309,8 @@ draw_objects (
     boxes[i].box = g_array_index (objects, GstCudaVisionFinding, i).box;
     boxes[i].color = color;
   }
-  cuv_painter_paint (priv->painter, frame,
-      &(CuvPainting){ .boxes = boxes, .n_boxes = objects->len });
-  return TRUE;
+  return cuv_painter_paint (priv->painter, frame,
+      &(CuvPainting){ .boxes = boxes, .n_boxes = objects->len }, error);
 }
 
 static void

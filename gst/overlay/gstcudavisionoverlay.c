@@ -24,6 +24,8 @@ GST_DEBUG_CATEGORY_STATIC (debug_category);
 #define GST_CAT_DEFAULT debug_category
 
 #define MAX_REDACT_MARGIN 10.0
+#define ZONE_COLOR 0xffffff
+#define IGNORED_ZONE_COLOR 0xff8040
 
 typedef struct
 {
@@ -41,6 +43,7 @@ struct _GstCudaVisionOverlay
   CuvPainter *painter;
   /* Those of the last mask, kept to spare parsing. */
   CuvZones *zones, *ignored_zones;
+  CuvFigure figures[2];
   gchar *unknown_labels; /* of the last frame, so as to warn once */
 };
 
@@ -166,11 +169,11 @@ choose_boxes (GstCudaVisionFilter *filter, GstBuffer *buffer,
   return TRUE;
 }
 
-/* Makes @kept the zones in the mask meta's @field, and @shown too if there are
+/* Makes @kept the zones in the mask meta's @field, and a figure if there are
  * any. */
 static gboolean
-choose_zones (GstBuffer *buffer, const gchar *field, CuvZones **kept,
-    const CuvZones **shown, GError **error)
+choose_zones (GstCudaVisionOverlay *self, GstBuffer *buffer, const gchar *field,
+    CuvZones **kept, guint32 color, CuvPainting *painting, GError **error)
 {
   const gchar *text = gst_structure_get_string (
       gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_MASK_META_NAME),
@@ -184,8 +187,9 @@ choose_zones (GstBuffer *buffer, const gchar *field, CuvZones **kept,
     if (!*kept)
       return FALSE;
   }
+  painting->figures = self->figures;
   if ((*kept)->n_zones > 0)
-    *shown = *kept;
+    self->figures[painting->n_figures++] = (CuvFigure){ *kept, color, FALSE };
   return TRUE;
 }
 
@@ -203,9 +207,10 @@ choose_mask_and_zones (GstCudaVisionOverlay *self, GstBuffer *buffer,
       return FALSE;
   }
   return !settings->show_zones ||
-      (choose_zones (buffer, "zones", &self->zones, &painting->zones, error) &&
-          choose_zones (buffer, "ignore-zones", &self->ignored_zones,
-              &painting->ignored_zones, error));
+      (choose_zones (self, buffer, "ignore-zones", &self->ignored_zones,
+           IGNORED_ZONE_COLOR, painting, error) &&
+          choose_zones (self, buffer, "zones", &self->zones, ZONE_COLOR,
+              painting, error));
 }
 
 static gboolean
@@ -219,16 +224,12 @@ paint (GstCudaVisionOverlay *self, const CuvPainting *painting, GError **error)
   if (!self->painter)
     return FALSE;
   /* Mapping for writing copies a picture that another branch holds too. */
-  if (!painting->mask && !painting->zones && !painting->ignored_zones &&
-      painting->n_boxes == 0)
+  if (!painting->mask && painting->n_figures == 0 && painting->n_boxes == 0)
     return TRUE;
 
   frame = gst_cuda_vision_filter_map_picture (
       &self->parent, GST_CUDA_VISION_ACCESS_WRITE, error);
-  if (!frame)
-    return FALSE;
-  cuv_painter_paint (self->painter, frame, painting);
-  return TRUE;
+  return frame && cuv_painter_paint (self->painter, frame, painting, error);
 }
 
 static gboolean

@@ -1,4 +1,4 @@
-/* Tint, outlines and redaction on both back ends. */
+/* Tint, lines, outlines, redaction and captions on both back ends. */
 #include "paint/painter.h"
 #include "frame/pixel.h"
 #include "support/picture.h"
@@ -44,7 +44,8 @@ canvas_paint (Canvas *canvas, const CuvPainting *painting)
 {
   g_autoptr (CuvPainter) painter = cuv_painter_new (canvas->backend, NULL);
 
-  cuv_painter_paint (painter, &canvas->picture->frame, painting);
+  fail_unless (
+      cuv_painter_paint (painter, &canvas->picture->frame, painting, NULL));
   test_picture_download (canvas->picture);
 }
 
@@ -195,6 +196,31 @@ GST_START_TEST (mosaic_cells_are_means_and_follow_the_size)
 }
 GST_END_TEST
 
+/* Enough small ones to fill two batches, before or after the large one. */
+GST_START_TEST (no_box_makes_a_coarser_one_finer)
+{
+  const CuvRect large = { 4, 6, 100, 80 };
+  CuvPaintedBox boxes[150];
+
+  for (guint i = 0; i < 4; i++) {
+    g_auto (Canvas) alone = canvas_new (__i__, GST_VIDEO_FORMAT_NV12, 120, 90);
+    g_auto (Canvas) all = canvas_new (__i__, GST_VIDEO_FORMAT_NV12, 120, 90);
+    guint n_boxes = TEST_AMOUNT (G_N_ELEMENTS (boxes), i ? 9 : 130);
+
+    for (gint b = 0; b < (gint) n_boxes; b++)
+      boxes[b].box = (CuvRect){ 4 + b % 15 * 6, 6 + b / 15 * 7, 13, 11 };
+    boxes[i < 2 ? 0 : n_boxes - 1].box = large;
+    canvas_paint_box (&alone, large, redactions[i % 2]);
+    canvas_paint (&all,
+        &(CuvPainting){ .boxes = boxes,
+            .n_boxes = n_boxes,
+            .redaction = redactions[i % 2] });
+    fail_if (memcmp (
+        alone.picture->bytes, all.picture->bytes, all.picture->info.size));
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (boxes_are_cut_at_the_frame)
 {
   const CuvRect outside[] = { { -9, 0, 9, 9 }, { 33, 0, 9, 9 }, { 0, 17, 9, 9 },
@@ -283,7 +309,9 @@ GST_START_TEST (zones_are_closed_lines)
       cuv_zones_parse ("0.1,0.1 0.9,0.1 0.1,0.9", NULL);
   const CuvFrame *frame = &canvas.picture->host;
 
-  canvas_paint (&canvas, &(CuvPainting){ .zones = zones });
+  canvas_paint (&canvas,
+      &(CuvPainting){
+          .figures = &(CuvFigure){ zones, WHITE, FALSE }, .n_figures = 1 });
   for (gint t = 0; t <= 80; t++) {
     ck_assert_uint_eq (cuv_frame_read_pixel (frame, 20 + 2 * t, 10), WHITE);
     ck_assert_uint_eq (cuv_frame_read_pixel (frame, 20, 10 + t), WHITE);
@@ -293,6 +321,88 @@ GST_START_TEST (zones_are_closed_lines)
   }
   fail_if (canvas_changed (&canvas, 60, 30));
   assert_untouched_outside (&canvas, (CuvRect){ 17, 7, 167, 87 });
+}
+GST_END_TEST
+
+#define N_CORNERS 150
+
+/* A polygon that crosses itself, and its sides in a frame of 256 by 128. */
+static CuvZones *
+new_tangle (guint32 seed, CuvStroke sides[N_CORNERS])
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; i < N_CORNERS; i++) {
+    CuvStroke *before = &sides[(i + N_CORNERS - 1) % N_CORNERS];
+
+    sides[i].color = GREEN;
+    sides[i].x0 = before->x1 =
+        (gint) i * 255 / N_CORNERS / 16 * 16 + g_rand_int_range (rand, 0, 16);
+    sides[i].y0 = before->y1 = g_rand_int_range (rand, 0, i % 16 ? 16 : 128);
+    g_string_append_printf (
+        text, "%.8f,%.8f ", sides[i].x0 / 256.0, sides[i].y0 / 128.0);
+  }
+  return cuv_zones_parse (text->str, NULL);
+}
+
+/* Strokes are never kept, so they show what the sides should look like. Only
+ * the dark edges may differ, where batches of strokes meet. */
+GST_START_TEST (figures_of_many_sides_are_kept_until_they_change)
+{
+  g_auto (Canvas) kept = canvas_new (__i__, GST_VIDEO_FORMAT_RGB, 256, 128);
+  g_autoptr (CuvPainter) painter = cuv_painter_new (kept.backend, NULL);
+
+  for (guint32 seed = 1; seed <= 2; seed++) {
+    g_auto (Canvas) drawn =
+        canvas_new (TEST_CPU, GST_VIDEO_FORMAT_RGB, 256, 128);
+    CuvStroke sides[N_CORNERS];
+    g_autoptr (CuvZones) tangle = new_tangle (seed, sides);
+    CuvPainting painting = { .figures = &(CuvFigure){ tangle, GREEN, FALSE },
+      .n_figures = 1 };
+    guint wrong = 0;
+
+    canvas_paint (
+        &drawn, &(CuvPainting){ .strokes = sides, .n_strokes = N_CORNERS });
+    for (gint frame = 0; frame < 2; frame++) {
+      test_picture_fill_noise (kept.picture, 1);
+      fail_unless (
+          cuv_painter_paint (painter, &kept.picture->frame, &painting, NULL));
+    }
+    test_picture_download (kept.picture);
+    for (gint i = 0; i < 256 * 128; i++) {
+      guint32 got =
+          cuv_frame_read_pixel (&kept.picture->host, i % 256, i / 256);
+      guint32 wanted =
+          cuv_frame_read_pixel (&drawn.picture->host, i % 256, i / 256);
+
+      wrong += got != wanted && (got != GREEN || wanted != 0);
+    }
+    ck_assert_uint_eq (wrong, 0);
+    ck_assert_uint_eq (
+        cuv_frame_read_pixel (&kept.picture->host, sides[16].x0, sides[16].y0),
+        GREEN);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (later_captions_cover_earlier_ones)
+{
+  const guint8 coverage[] = { 0, 255, 0, 0, 0, 0 };
+  g_auto (Canvas) canvas = canvas_new (__i__, GST_VIDEO_FORMAT_RGB, 140, 3);
+  CuvCaption captions[70];
+
+  for (gint i = 0; i < 70; i++)
+    captions[i] = (CuvCaption){ { 2 * i, 1, 3, 2 }, coverage, 1 + i };
+  canvas_paint (
+      &canvas, &(CuvPainting){ .captions = captions, .n_captions = 70 });
+  for (gint x = 0; x < 140; x++) {
+    ck_assert_uint_eq (cuv_frame_read_pixel (&canvas.picture->host, x, 1),
+        x % 2 ? 0 : 1 + x / 2);
+    ck_assert_uint_eq (
+        cuv_frame_read_pixel (&canvas.picture->host, x, 2), 1 + x / 2);
+  }
+  assert_untouched_outside (&canvas, (CuvRect){ 0, 1, 140, 2 });
 }
 GST_END_TEST
 
@@ -319,6 +429,10 @@ paint_everything (Canvas *canvas, CuvRedaction redaction)
   g_autoptr (GRand) rand = g_rand_new_with_seed (3);
   g_autoptr (CuvZones) zones = cuv_zones_parse ("0,0 1,0.3 0.4,1", NULL);
   g_autoptr (CuvZones) ignored = cuv_zones_parse ("1,1 0.5,0.1 0,0.7", NULL);
+  CuvFigure figures[] = { { ignored, GREEN, TRUE }, { zones, WHITE, FALSE } };
+  CuvStroke stroke = { -5, height, width / 2, 0, GREEN };
+  CuvCaption caption = { { width - 1, height / 2, 3, 2 },
+    (const guint8 *) "letter", GREEN };
   CuvPaintedBox boxes[140];
   CuvMask mask;
   g_autoptr (TestPicture) bytes =
@@ -332,8 +446,8 @@ paint_everything (Canvas *canvas, CuvRedaction redaction)
     boxes[i].color = g_rand_int (rand) & WHITE;
   }
   canvas_paint (canvas,
-      &(CuvPainting){
-          &mask, zones, ignored, boxes, G_N_ELEMENTS (boxes), redaction });
+      &(CuvPainting){ &mask, figures, G_N_ELEMENTS (figures), &stroke, 1, boxes,
+          G_N_ELEMENTS (boxes), redaction, &caption, 1 });
 }
 
 GST_START_TEST (the_smallest_frames_keep_their_padding)
@@ -384,11 +498,15 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, outlines_are_light_with_a_dark_edge);
   test_add_on_each_backend (tcase, redaction_leaves_no_detail_in_any_component);
   test_add_on_each_backend (tcase, mosaic_cells_are_means_and_follow_the_size);
+  test_add_on_each_backend (tcase, no_box_makes_a_coarser_one_finer);
   test_add_on_each_backend (tcase, boxes_are_cut_at_the_frame);
   test_add_on_each_backend (tcase, each_of_thousands_of_boxes_is_painted);
   test_add_on_each_backend (
       tcase, the_foreground_of_a_mask_of_any_size_is_tinted);
   test_add_on_each_backend (tcase, zones_are_closed_lines);
+  test_add_on_each_backend (
+      tcase, figures_of_many_sides_are_kept_until_they_change);
+  test_add_on_each_backend (tcase, later_captions_cover_earlier_ones);
   test_add_on_each_backend (tcase, the_smallest_frames_keep_their_padding);
   tcase_add_test (tcase, labels_have_distinct_light_colours);
   test_add_on_gpu (tcase, cuda_equals_cpu);
