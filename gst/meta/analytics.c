@@ -238,14 +238,17 @@ gst_cuda_vision_analytics_drop_masks (GstBuffer *buffer)
   while (old &&
       gst_analytics_relation_meta_iterate (
           old, &state, GST_ANALYTICS_MTD_TYPE_ANY, &entry)) {
-    if (!is_own_mask (&entry))
+    /* An entry that a scaler could not move has no type. */
+    if (gst_analytics_mtd_get_mtd_type (&entry) && !is_own_mask (&entry))
       g_array_append_val (kept, entry);
   }
   if (!old || kept->len == gst_analytics_relation_get_length (old))
     return;
   entries = (GstAnalyticsMtd *) kept->data;
+  /* The usual function would return the old meta. */
   if (kept->len > 0)
-    meta = gst_buffer_add_analytics_relation_meta_full (buffer,
+    meta = (GstAnalyticsRelationMeta *) gst_buffer_add_meta (buffer,
+        GST_ANALYTICS_RELATION_META_INFO,
         &(GstAnalyticsRelationMetaInitParams){ kept->len, BYTES_PER_STEP });
   for (guint i = 0; i < kept->len; i++)
     copy_entry (buffer, &entries[i], meta);

@@ -1,139 +1,64 @@
 /* What cudavisionoverlay draws, hides and refuses. */
 #include "meta/meta.h"
 #include "support/clip.h"
-#include "support/findings.h"
-#include "support/harness.h"
+#include "support/overlay.h"
 
-#define WIDTH 160
-#define HEIGHT 120
-#define GREY 0x808080
-
-#define assert_rect(actual, ...) \
-  G_STMT_START \
-  { \
-    CuvRect got = actual; \
-    fail_if (memcmp (&got, &(CuvRect){ __VA_ARGS__ }, sizeof got), \
-        "%dx%d at %d,%d", got.width, got.height, got.x, got.y); \
-  } \
-  G_STMT_END
+#define WIDTH TEST_GREY_WIDTH
+#define HEIGHT TEST_GREY_HEIGHT
 
 static const CuvRect face = { 20, 30, 40, 50 };
 static const CuvRect walker = { 100, 10, 30, 20 };
 
-static GstHarness *
-new_harness (TestBackend backend, const gchar *properties)
-{
-  GstHarness *harness =
-      test_harness_new (backend, "cudavisionoverlay %s", properties);
-
-  test_harness_set_video (harness, GST_VIDEO_FORMAT_BGRx, WIDTH, HEIGHT);
-  return harness;
-}
-
-static GstBuffer *
-new_frame (void)
-{
-  guint32 *pixels = g_new (guint32, WIDTH * HEIGHT);
-
-  for (gint i = 0; i < WIDTH * HEIGHT; i++)
-    pixels[i] = GREY;
-  return gst_buffer_new_wrapped (pixels, sizeof (guint32) * WIDTH * HEIGHT);
-}
-
 static GstBuffer *
 new_frame_with_objects (void)
 {
-  GstBuffer *frame = new_frame ();
+  GstBuffer *frame = test_grey_frame ();
 
   test_attach_object (frame, WIDTH, HEIGHT, "face", face);
   test_attach_object (frame, WIDTH, HEIGHT, "motion", walker);
   return frame;
 }
 
-static guint32
-pixel_at (GstBuffer *frame, gint x, gint y)
-{
-  guint32 pixel;
-
-  gst_buffer_extract (
-      frame, sizeof pixel * (y * WIDTH + x), &pixel, sizeof pixel);
-  return pixel;
-}
-
-static GstBuffer *
-paint (GstHarness *harness, GstBuffer *frame)
-{
-  ck_assert_int_eq (gst_harness_push (harness, frame), GST_FLOW_OK);
-  return gst_harness_pull (harness);
-}
-
-/* The bounds of what the overlay changes in @frame. */
-static CuvRect
-find_paint (GstHarness *harness, GstBuffer *frame)
-{
-  g_autoptr (GstBuffer) painted = paint (harness, frame);
-  gint left = WIDTH;
-  gint top = HEIGHT;
-  gint right = 0;
-  gint bottom = 0;
-
-  for (gint i = 0; i < WIDTH * HEIGHT; i++) {
-    if (pixel_at (painted, i % WIDTH, i / WIDTH) == GREY)
-      continue;
-    left = MIN (left, i % WIDTH);
-    top = MIN (top, i / WIDTH);
-    right = MAX (right, i % WIDTH + 1);
-    bottom = i / WIDTH + 1;
-  }
-  return right ? (CuvRect){ left, top, right - left, bottom - top }
-               : (CuvRect){ 0 };
-}
-
-static void
-set (GstHarness *harness, const gchar *name, const gchar *value)
-{
-  gst_util_set_object_arg (
-      G_OBJECT (test_harness_find (harness, "cudavisionoverlay")), name, value);
-}
-
 GST_START_TEST (each_label_has_one_colour)
 {
-  g_autoptr (GstHarness) harness = new_harness (__i__, "");
+  g_autoptr (GstHarness) harness = test_overlay_new (__i__, "");
   g_autoptr (GstBuffer) painted = NULL;
   GstBuffer *frame = new_frame_with_objects ();
 
   test_attach_object (frame, WIDTH, HEIGHT, "face", (CuvRect){ 90, 90, 9, 9 });
-  painted = paint (harness, frame);
-  ck_assert_uint_ne (pixel_at (painted, face.x, face.y), GREY);
-  ck_assert_uint_eq (pixel_at (painted, face.x + 9, face.y + 9), GREY);
+  painted = test_paint (harness, frame);
+  ck_assert_uint_ne (test_pixel_at (painted, face.x, face.y), TEST_GREY);
   ck_assert_uint_eq (
-      pixel_at (painted, face.x, face.y), pixel_at (painted, 90, 90));
-  ck_assert_uint_ne (pixel_at (painted, face.x, face.y),
-      pixel_at (painted, walker.x, walker.y));
+      test_pixel_at (painted, face.x + 9, face.y + 9), TEST_GREY);
+  ck_assert_uint_eq (
+      test_pixel_at (painted, face.x, face.y), test_pixel_at (painted, 90, 90));
+  ck_assert_uint_ne (test_pixel_at (painted, face.x, face.y),
+      test_pixel_at (painted, walker.x, walker.y));
   ck_assert_uint_eq (gst_cuda_vision_get_n_objects (painted), 3);
 }
 GST_END_TEST
 
 GST_START_TEST (labels_choose_the_objects)
 {
-  g_autoptr (GstHarness) harness = new_harness (__i__, "labels=face");
+  g_autoptr (GstHarness) harness = test_overlay_new (__i__, "labels=face");
 
-  assert_rect (find_paint (harness, new_frame_with_objects ()), 20, 30, 40, 50);
-  set (harness, "labels", "fac, motion ,");
-  assert_rect (
-      find_paint (harness, new_frame_with_objects ()), 100, 10, 30, 20);
-  set (harness, "labels", " ");
-  assert_rect (
-      find_paint (harness, new_frame_with_objects ()), 20, 10, 110, 70);
-  set (harness, "show-boxes", "false");
-  assert_rect (find_paint (harness, new_frame_with_objects ()), 0);
+  test_assert_rect (
+      test_find_paint (harness, new_frame_with_objects ()), 20, 30, 40, 50);
+  test_overlay_set (harness, "labels", "fac, motion ,");
+  test_assert_rect (
+      test_find_paint (harness, new_frame_with_objects ()), 100, 10, 30, 20);
+  test_overlay_set (harness, "labels", " ");
+  test_assert_rect (
+      test_find_paint (harness, new_frame_with_objects ()), 20, 10, 110, 70);
+  test_overlay_set (harness, "show-boxes", "false");
+  test_assert_rect (test_find_paint (harness, new_frame_with_objects ()), 0);
 }
 GST_END_TEST
 
 static GstBuffer *
 new_frame_with_mask (CuvRect foreground, const gchar *zones)
 {
-  GstBuffer *frame = new_frame ();
+  GstBuffer *frame = test_grey_frame ();
 
   test_attach_mask (frame, WIDTH / 4, HEIGHT / 4, foreground, zones);
   return frame;
@@ -142,15 +67,16 @@ new_frame_with_mask (CuvRect foreground, const gchar *zones)
 GST_START_TEST (metadata_of_another_size_is_rescaled)
 {
   const CuvRect box = { 3, 5, 7, 9 };
-  g_autoptr (GstHarness) harness = new_harness (__i__, "");
-  GstBuffer *frame = new_frame ();
+  g_autoptr (GstHarness) harness = test_overlay_new (__i__, "");
+  GstBuffer *frame = test_grey_frame ();
 
   test_attach_object (frame, WIDTH / 2, HEIGHT / 3, "face", box);
-  assert_rect (find_paint (harness, frame), 6, 15, 14, 27);
-  assert_rect (
-      find_paint (harness, new_frame_with_mask (box, "")), 12, 20, 28, 36);
-  set (harness, "show-mask", "false");
-  assert_rect (find_paint (harness, new_frame_with_mask (box, "")), 0);
+  test_assert_rect (test_find_paint (harness, frame), 6, 15, 14, 27);
+  test_assert_rect (
+      test_find_paint (harness, new_frame_with_mask (box, "")), 12, 20, 28, 36);
+  test_overlay_set (harness, "show-mask", "false");
+  test_assert_rect (
+      test_find_paint (harness, new_frame_with_mask (box, "")), 0);
 }
 GST_END_TEST
 
@@ -159,50 +85,56 @@ GST_START_TEST (zones_follow_the_mask_meta)
   const CuvRect none = { 0 };
   const gchar *door = "door=0.25,0.25 0.5,0.25 0.5,0.5 0.25,0.5";
   const gchar *gate = "0.5,0.5 0.75,0.5 0.75,0.75 0.5,0.75";
-  g_autoptr (GstHarness) harness = new_harness (__i__, "");
+  g_autoptr (GstHarness) harness = test_overlay_new (__i__, "");
   GstBuffer *ignoring = new_frame_with_mask (none, "");
 
-  assert_rect (
-      find_paint (harness, new_frame_with_mask (none, door)), 38, 28, 45, 35);
-  assert_rect (
-      find_paint (harness, new_frame_with_mask (none, gate)), 78, 58, 45, 35);
-  assert_rect (find_paint (harness, new_frame_with_mask (none, "")), 0);
+  test_assert_rect (test_find_paint (harness, new_frame_with_mask (none, door)),
+      38, 28, 45, 35);
+  test_assert_rect (test_find_paint (harness, new_frame_with_mask (none, gate)),
+      78, 58, 45, 35);
+  test_assert_rect (
+      test_find_paint (harness, new_frame_with_mask (none, "")), 0);
   gst_structure_set (
       gst_cuda_vision_get_fields (ignoring, GST_CUDA_VISION_MASK_META_NAME),
       "ignore-zones", G_TYPE_STRING, door, NULL);
-  assert_rect (find_paint (harness, ignoring), 38, 28, 45, 35);
-  set (harness, "show-zones", "false");
-  assert_rect (find_paint (harness, new_frame_with_mask (none, door)), 0);
+  test_assert_rect (test_find_paint (harness, ignoring), 38, 28, 45, 35);
+  test_overlay_set (harness, "show-zones", "false");
+  test_assert_rect (
+      test_find_paint (harness, new_frame_with_mask (none, door)), 0);
 }
 GST_END_TEST
 
 GST_START_TEST (redaction_has_a_margin_and_no_outline)
 {
   g_autoptr (GstHarness) harness =
-      new_harness (__i__, "redact=fill labels=face show-boxes=false");
+      test_overlay_new (__i__, "redact=fill labels=face show-boxes=false");
 
-  assert_rect (find_paint (harness, new_frame_with_objects ()), 12, 20, 56, 70);
-  set (harness, "redact-margin", "0");
-  assert_rect (find_paint (harness, new_frame_with_objects ()), 20, 30, 40, 50);
-  set (harness, "redact-margin", "1");
-  assert_rect (find_paint (harness, new_frame_with_objects ()), 0, 0, 100, 120);
+  test_assert_rect (
+      test_find_paint (harness, new_frame_with_objects ()), 12, 20, 56, 70);
+  test_overlay_set (harness, "redact-margin", "0");
+  test_assert_rect (
+      test_find_paint (harness, new_frame_with_objects ()), 20, 30, 40, 50);
+  test_overlay_set (harness, "redact-margin", "1");
+  test_assert_rect (
+      test_find_paint (harness, new_frame_with_objects ()), 0, 0, 100, 120);
   /* Blurring a flat picture changes nothing. */
-  set (harness, "redact", "blur");
-  set (harness, "show-boxes", "true");
-  assert_rect (find_paint (harness, new_frame_with_objects ()), 0);
+  test_overlay_set (harness, "redact", "blur");
+  test_overlay_set (harness, "show-boxes", "true");
+  test_assert_rect (test_find_paint (harness, new_frame_with_objects ()), 0);
 }
 GST_END_TEST
 
 GST_START_TEST (redaction_fails_safe)
 {
-  g_autoptr (GstHarness) harness = new_harness (__i__, "redact=blur");
-  GstBuffer *nothing_found = new_frame ();
+  g_autoptr (GstHarness) harness = test_overlay_new (__i__, "redact=blur");
+  GstBuffer *nothing_found = test_grey_frame ();
 
   test_attach_findings (nothing_found,
       &(GstCudaVisionReport){
           .width = WIDTH, .height = HEIGHT, .label = "face" });
-  assert_rect (find_paint (harness, nothing_found), 0);
-  ck_assert_int_eq (gst_harness_push (harness, new_frame ()), GST_FLOW_ERROR);
+  test_assert_rect (test_find_paint (harness, nothing_found), 0);
+  ck_assert_int_eq (
+      gst_harness_push (harness, test_grey_frame ()), GST_FLOW_ERROR);
   test_harness_expect (harness, GST_MESSAGE_ERROR, "objects meta");
   ck_assert_uint_eq (gst_harness_buffers_received (harness), 1);
 }
@@ -225,25 +157,21 @@ new_warming_frame (void)
 
 GST_START_TEST (warming_up_redacts_the_whole_frame)
 {
-  g_autoptr (GstHarness) harness = new_harness (__i__, "redact=fill");
+  g_autoptr (GstHarness) harness = test_overlay_new (__i__, "redact=fill");
 
-  assert_rect (find_paint (harness, new_warming_frame ()), 0, 0, WIDTH, HEIGHT);
-  set (harness, "labels", "motion");
-  assert_rect (find_paint (harness, new_warming_frame ()), 0, 0, WIDTH, HEIGHT);
-  set (harness, "redact", "none");
-  assert_rect (find_paint (harness, new_warming_frame ()), 0);
-  set (harness, "redact", "fill");
-  set (harness, "labels", "face");
-  assert_rect (find_paint (harness, new_warming_frame ()), 12, 20, 56, 70);
+  test_assert_rect (
+      test_find_paint (harness, new_warming_frame ()), 0, 0, WIDTH, HEIGHT);
+  test_overlay_set (harness, "labels", "motion");
+  test_assert_rect (
+      test_find_paint (harness, new_warming_frame ()), 0, 0, WIDTH, HEIGHT);
+  test_overlay_set (harness, "redact", "none");
+  test_assert_rect (test_find_paint (harness, new_warming_frame ()), 0);
+  test_overlay_set (harness, "redact", "fill");
+  test_overlay_set (harness, "labels", "face");
+  test_assert_rect (
+      test_find_paint (harness, new_warming_frame ()), 12, 20, 56, 70);
 }
 GST_END_TEST
-
-static void
-assert_no_warning (GstHarness *harness, GstBuffer *frame)
-{
-  gst_buffer_unref (paint (harness, frame));
-  fail_if (test_harness_pop (harness, GST_MESSAGE_WARNING));
-}
 
 GST_START_TEST (redacting_an_unknown_label_warns_once)
 {
@@ -253,46 +181,47 @@ GST_START_TEST (redacting_an_unknown_label_warns_once)
       test_opencv_path ("haarcascades/haarcascade_frontalface_default.xml"));
 
   test_harness_set_video (harness, GST_VIDEO_FORMAT_BGRx, WIDTH, HEIGHT);
-  assert_no_warning (harness, new_frame ());
-  set (harness, "redact", "fill");
-  gst_buffer_unref (paint (harness, new_frame ()));
+  test_assert_no_warning (harness, test_grey_frame ());
+  test_overlay_set (harness, "redact", "fill");
+  gst_buffer_unref (test_paint (harness, test_grey_frame ()));
   test_harness_expect (harness, GST_MESSAGE_WARNING,
       "\"fase\" is redacted, as upstream elements search only for \"motion, "
       "face\"");
-  assert_no_warning (harness, new_frame ());
-  set (harness, "labels", "face");
-  assert_no_warning (harness, new_frame ());
+  test_assert_no_warning (harness, test_grey_frame ());
+  test_overlay_set (harness, "labels", "face");
+  test_assert_no_warning (harness, test_grey_frame ());
 }
 GST_END_TEST
 
 GST_START_TEST (a_meta_without_labels_gives_no_warning)
 {
   g_autoptr (GstHarness) harness =
-      new_harness (TEST_CPU, "redact=fill labels=plate");
+      test_overlay_new (TEST_CPU, "redact=fill labels=plate");
   GstBuffer *frame = new_frame_with_objects ();
 
   gst_structure_remove_field (
       gst_cuda_vision_get_fields (frame, GST_CUDA_VISION_OBJECTS_META_NAME),
       "labels");
   test_attach_object (frame, WIDTH, HEIGHT, "eye", face);
-  assert_no_warning (harness, frame);
+  test_assert_no_warning (harness, frame);
 }
 GST_END_TEST
 
 GST_START_TEST (a_shared_picture_is_copied_only_to_be_painted)
 {
-  g_autoptr (GstHarness) harness = new_harness (__i__, "labels=eye");
+  g_autoptr (GstHarness) harness = test_overlay_new (__i__, "labels=eye");
   g_autoptr (GstBuffer) frame = new_frame_with_objects ();
   g_autoptr (GstBuffer) passed = NULL;
 
   test_attach_mask (frame, WIDTH, HEIGHT, (CuvRect){ 0 }, "");
-  passed = paint (harness, gst_buffer_ref (frame));
+  passed = test_paint (harness, gst_buffer_ref (frame));
   ck_assert_ptr_eq (
       gst_buffer_peek_memory (passed, 0), gst_buffer_peek_memory (frame, 0));
 
-  set (harness, "labels", "face");
-  assert_rect (find_paint (harness, gst_buffer_ref (frame)), 20, 30, 40, 50);
-  ck_assert_uint_eq (pixel_at (frame, face.x, face.y), GREY);
+  test_overlay_set (harness, "labels", "face");
+  test_assert_rect (
+      test_find_paint (harness, gst_buffer_ref (frame)), 20, 30, 40, 50);
+  ck_assert_uint_eq (test_pixel_at (frame, face.x, face.y), TEST_GREY);
 }
 GST_END_TEST
 
@@ -316,8 +245,8 @@ paint_clip (TestBackend backend, const TestClip *clip, const gchar *format)
     test_attach_mask (frame, 191, 143, face, "0,0 1,0.1 0.9,1 0.1,0.8");
     test_attach_object (frame, 151, 97, "face", face);
     test_attach_object (frame, 129, 127, "motion", walker);
-    set (harness, "redact", redactions[i]);
-    painted = paint (harness, frame);
+    test_overlay_set (harness, "redact", redactions[i]);
+    painted = test_paint (harness, frame);
     fail_unless (gst_buffer_map (painted, &map, GST_MAP_READ));
     g_byte_array_append (bytes, map.data, map.size);
     gst_buffer_unmap (painted, &map);

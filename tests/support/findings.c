@@ -4,6 +4,7 @@
 #include <gst/video/video.h>
 
 #include "meta/meta.h"
+#include "meta/reader.h"
 #include "meta/writer.h"
 #include "mask/mask.h"
 
@@ -72,4 +73,19 @@ test_attach_roi (
         gst_structure_new (
             "detection", "confidence", G_TYPE_DOUBLE, confidence, NULL));
   return roi;
+}
+
+void
+test_replace_findings (GstBuffer *buffer, guint width, guint height,
+    const gint *successors, const GstCudaVisionFinding *track)
+{
+  g_autoptr (GstElement) element =
+      gst_object_ref_sink (gst_bin_new ("tracker"));
+  g_autoptr (GstCudaVisionWriter) writer = gst_cuda_vision_writer_new (element);
+  g_autoptr (GArray) findings =
+      gst_cuda_vision_read_findings (buffer, width, height);
+
+  gst_cuda_vision_writer_replace (writer, buffer,
+      &(GstCudaVisionReplacement){
+          width, height, findings, successors, track, 1 });
 }

@@ -19,3 +19,7 @@ void test_attach_findings (
  * out. */
 GstVideoRegionOfInterestMeta *test_attach_roi (
     GstBuffer *buffer, const gchar *label, CuvRect box, gdouble confidence);
+
+/* Does as a tracker with one @track would. See GstCudaVisionReplacement. */
+void test_replace_findings (GstBuffer *buffer, guint width, guint height,
+    const gint *successors, const GstCudaVisionFinding *track);
