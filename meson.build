@@ -33,6 +33,7 @@ protoc = find_program('protoc-c', required: get_option('onnx'))
 have_onnx = protobuf_dep.found() and protoc.found()
 
 curl_dep = dependency('libcurl', required: get_option('download'), include_type: 'system')
+pango_dep = dependency('pangoft2', required: get_option('pango'), include_type: 'system')
 
 config = configuration_data()
 config.set_quoted('PACKAGE', meson.project_name())
@@ -40,6 +41,7 @@ config.set_quoted('VERSION', meson.project_version())
 config.set('HAVE_CUDA', have_cuda)
 config.set('HAVE_ONNX', have_onnx)
 config.set('HAVE_CURL', curl_dep.found())
+config.set('HAVE_PANGO', pango_dep.found())
 config.set('HAVE_GST_ANALYTICS', gst_analytics_dep.found())
 configure_file(output: 'config.h', configuration: config)
 config_include = include_directories('.')
@@ -63,5 +65,6 @@ summary({
   'GStreamer': gst_dep.version(),
   'Face network (needs protobuf-c)': have_onnx,
   'Model download (needs libcurl)': curl_dep.found(),
+  'Text in the overlay (needs Pango)': pango_dep.found(),
   'GstAnalytics metadata': gst_analytics_dep.found(),
 }, bool_yn: true)

@@ -64,7 +64,7 @@ install_build_packages() {
   require_gstreamer
   install_packages gcc g++ meson ninja-build pkg-config libgl-dev \
     libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev \
-    libgstreamer-plugins-bad1.0-dev libjson-glib-dev \
+    libgstreamer-plugins-bad1.0-dev libjson-glib-dev libpango1.0-dev \
     libcurl4-openssl-dev libprotobuf-c-dev protobuf-c-compiler "$@"
 }
 

@@ -1,4 +1,4 @@
-/* Reaching into the metas' structures, inside this folder. Arrays are changed
+/* Reaching into the metas' structures. Arrays are changed
  * in place, as the buffer is writable: replacing one would copy every item. */
 #pragma once
 

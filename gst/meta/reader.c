@@ -386,6 +386,17 @@ gst_cuda_vision_was_searched (GstBuffer *buffer)
   return fields && !gst_structure_has_field (fields, "unsearched");
 }
 
+guint
+gst_cuda_vision_count_standard_boxes (GstBuffer *buffer)
+{
+  g_autoptr (GArray) boxes =
+      g_array_new (FALSE, FALSE, sizeof (GstCudaVisionStandardBox));
+
+  gst_cuda_vision_roi_list (buffer, boxes);
+  gst_cuda_vision_analytics_list (buffer, boxes);
+  return boxes->len;
+}
+
 static GStrv
 read_strings (GstBuffer *buffer, const gchar *name)
 {

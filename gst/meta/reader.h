@@ -20,6 +20,9 @@ GArray *gst_cuda_vision_read_findings_to_hide (
  * may attach nothing when they find nothing. */
 gboolean gst_cuda_vision_was_searched (GstBuffer *buffer);
 
+/* The regions of interest and the detections, of any origin, copies too. */
+guint gst_cuda_vision_count_standard_boxes (GstBuffer *buffer);
+
 /* The labels that were searched for, or NULL if the objects meta does not say.
  */
 GStrv gst_cuda_vision_read_labels (GstBuffer *buffer);

@@ -49,6 +49,13 @@ def locations(command, element):
     return re.findall(rf"\b{element} [^!]*location=(\S+)", command)
 
 
+def assert_logged_boxes_are_black(video, log):
+    for picture, line in zip(clips.decode(video), log.read_text().splitlines(), strict=True):
+        assert picture.mean() > 100
+        for box in json.loads(line)["objects"]:
+            assert picture[box["y"] :, box["x"] :][: box["height"], : box["width"]].max() < 32
+
+
 @pytest.fixture(scope="module")
 def video(tmp_path_factory):
     return yard.write(tmp_path_factory.mktemp("yard") / "yard.mp4", yard.frames(*ACTS))
@@ -91,3 +98,5 @@ def test_pipeline_runs_to_its_end(command, video, tmp_path, monkeypatch):
             assert sum(len(json.loads(line)["objects"]) for line in lines) > 0
         else:
             assert len(list(clips.decode(tmp_path / name))) == N_FRAMES
+    if "redact=fill" in launch and "cudavisionjson" in launch:
+        assert_logged_boxes_are_black(*(tmp_path / name for name in locations(launch, "filesink")))
