@@ -3,8 +3,6 @@
 
 #include "meta/analytics.h"
 #include "meta/fields.h"
-#include "meta/reader.h"
-#include "meta/writer.h"
 
 void
 gst_cuda_vision_meta_register (void)
@@ -72,67 +70,4 @@ gst_cuda_vision_drop_mask (GstBuffer *buffer)
     return;
   gst_structure_remove_field (fields, "mask");
   gst_cuda_vision_analytics_drop_masks (buffer);
-}
-
-GArray *
-gst_cuda_vision_read_objects (GstBuffer *buffer, guint width, guint height)
-{
-  g_autoptr (GArray) findings = NULL;
-  GArray *objects;
-
-  if (!gst_cuda_vision_was_searched (buffer))
-    return NULL;
-  findings = gst_cuda_vision_read_findings (buffer, width, height);
-  objects = g_array_new (FALSE, FALSE, sizeof (GstCudaVisionObject));
-  for (guint i = 0; i < findings->len; i++) {
-    GstCudaVisionFinding *f =
-        &g_array_index (findings, GstCudaVisionFinding, i);
-    GstCudaVisionObject object = { f->label, f->box.x, f->box.y, f->box.width,
-      f->box.height, f->id, f->parent_id, f->neighbors, f->area, f->track_id };
-
-    g_array_append_val (objects, object);
-  }
-  return objects;
-}
-
-void
-gst_cuda_vision_prepare_objects (
-    GPtrArray *blanks, const gchar *label, guint count)
-{
-}
-
-void
-gst_cuda_vision_append_prepared_objects (GstBuffer *buffer, guint width,
-    guint height, const GstCudaVisionObject *objects, guint n_objects,
-    GPtrArray *blanks)
-{
-  gst_cuda_vision_append_objects (
-      buffer, width, height, GST_CUDA_VISION_MOTION_LABEL, objects, n_objects);
-}
-
-void
-gst_cuda_vision_append_objects (GstBuffer *buffer, guint width, guint height,
-    const gchar *label, const GstCudaVisionObject *objects, guint n_objects)
-{
-  g_autoptr (GstElement) element = gst_object_ref_sink (gst_bin_new ("old"));
-  g_autoptr (GstCudaVisionWriter) writer = gst_cuda_vision_writer_new (element);
-  g_autofree GstCudaVisionFinding *findings =
-      g_new (GstCudaVisionFinding, n_objects);
-
-  for (guint i = 0; i < n_objects; i++) {
-    const GstCudaVisionObject *o = &objects[i];
-
-    findings[i] = (GstCudaVisionFinding){ .label = o->label,
-      .box = { (gint) o->x, (gint) o->y, (gint) o->width, (gint) o->height },
-      .parent_id = o->parent_id,
-      .neighbors = o->neighbors,
-      .area = o->area,
-      .track_id = o->track_id };
-  }
-  gst_cuda_vision_writer_append (writer, buffer,
-      &(GstCudaVisionReport){ .width = width,
-          .height = height,
-          .label = label,
-          .findings = findings,
-          .n_findings = n_objects });
 }

@@ -18,15 +18,3 @@ void gst_cuda_vision_drop_mask (GstBuffer *buffer);
 
 /* Whether the frame's background model is too young to trust. */
 gboolean gst_cuda_vision_is_warming_up (GstBuffer *buffer);
-
-/* Superseded by reader.h and writer.h. */
-void gst_cuda_vision_append_objects (GstBuffer *buffer, guint width,
-    guint height, const gchar *label, const GstCudaVisionObject *objects,
-    guint n_objects);
-void gst_cuda_vision_prepare_objects (
-    GPtrArray *blanks, const gchar *label, guint count);
-void gst_cuda_vision_append_prepared_objects (GstBuffer *buffer, guint width,
-    guint height, const GstCudaVisionObject *objects, guint n_objects,
-    GPtrArray *blanks);
-GArray *gst_cuda_vision_read_objects (
-    GstBuffer *buffer, guint width, guint height);
