@@ -44,9 +44,12 @@ read_yuv (Row row, CuvColorMatrix matrix, ptrdiff_t group, ptrdiff_t luma_step,
     ptrdiff_t chroma_step, uint32_t *restrict pixels)
 {
   for (ptrdiff_t i = 0; i < row.width / group; i++) {
-    for (ptrdiff_t x = i * group; x < (i + 1) * group; x++)
-      pixels[x] = cuv_pixel_from_yuv (&matrix, row.component[0][x * luma_step],
-          row.component[1][i * chroma_step], row.component[2][i * chroma_step]);
+    const int32_t u = row.component[1][i * chroma_step];
+    const int32_t v = row.component[2][i * chroma_step];
+
+    for (ptrdiff_t k = 0; k < group; k++)
+      pixels[i * group + k] = cuv_pixel_from_yuv (
+          &matrix, row.component[0][(i * group + k) * luma_step], u, v);
   }
 }
 
