@@ -1,4 +1,5 @@
 /* KNN's kernels. */
+#include "background/knn/knn-chore.cuh"
 #include "background/knn/knn-kernels.h"
 #include "device/items.cuh"
 #include "device/warp.cuh"

@@ -97,11 +97,43 @@ cuv_mog2_weight (CuvMog2Mixture mixture, int mode)
   return &mixture.planes->weights[cuv_mog2_locate (mixture, mode)];
 }
 
+/* On the CPU, the heaviest modes of this many pixels have their variances side
+ * by side, and then each channel of their means, which makes vectors. */
+#define CUV_MOG2_RUN 32
+
+CUV_INLINE bool
+cuv_mog2_is_in_run (int mode)
+{
+#ifdef __CUDACC__
+  return false;
+#else
+  return mode == 0;
+#endif
+}
+
+/* The heaviest mode's variance. */
+CUV_INLINE float *
+cuv_mog2_find_in_run (CuvMog2Mixture mixture)
+{
+  size_t lane = mixture.index % CUV_MOG2_RUN;
+
+  return (float *) mixture.planes->gaussians +
+      (mixture.index - lane) * (mixture.n_channels + 1) + lane;
+}
+
 CUV_INLINE CuvMog2Gaussian
 cuv_mog2_load (CuvMog2Mixture mixture, int mode)
 {
   uint32_t at = cuv_mog2_locate (mixture, mode);
 
+  if (cuv_mog2_is_in_run (mode)) {
+    const float *values = cuv_mog2_find_in_run (mixture);
+    CuvMog2Gaussian heaviest = { values[0], { 0, 0, 0 } };
+
+    for (ptrdiff_t c = 0; c < mixture.n_channels; c++)
+      heaviest.mean[c] = values[(c + 1) * CUV_MOG2_RUN];
+    return heaviest;
+  }
   if (mixture.n_channels == 3)
     return ((const CuvMog2Gaussian *) mixture.planes->gaussians)[at];
 
@@ -118,10 +150,17 @@ cuv_mog2_store (CuvMog2Mixture mixture, int mode, CuvMog2Gaussian gaussian)
   uint32_t at = cuv_mog2_locate (mixture, mode);
   CuvMog2GrayGaussian gray = { gaussian.variance, gaussian.mean[0] };
 
-  if (mixture.n_channels == 3)
+  if (cuv_mog2_is_in_run (mode)) {
+    float *values = cuv_mog2_find_in_run (mixture);
+
+    values[0] = gaussian.variance;
+    for (ptrdiff_t c = 0; c < mixture.n_channels; c++)
+      values[(c + 1) * CUV_MOG2_RUN] = gaussian.mean[c];
+  } else if (mixture.n_channels == 3) {
     ((CuvMog2Gaussian *) mixture.planes->gaussians)[at] = gaussian;
-  else
+  } else {
     ((CuvMog2GrayGaussian *) mixture.planes->gaussians)[at] = gray;
+  }
 }
 
 CUV_INLINE float
