@@ -57,6 +57,7 @@ programs = [
   'algorithms/mog2.c',
   'algorithms/movers.c',
   'algorithms/paint.c',
+  'algorithms/sharing.c',
   'algorithms/tracker.c',
   'algorithms/view.c',
   'algorithms/zones.c',

@@ -9,6 +9,7 @@ algorithm_sources += files(
   'read/nvbin.c',
   'read/traincascade-xml.c',
   'read/xml.c',
+  'scan/band-cpu.c',
   'scan/prepared-cuda.c',
   'scan/prepared.c',
   'scan/scan-cpu.c',

@@ -2,93 +2,131 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "device/backend-private.h"
+
+#define HUGE_PAGE ((gsize) 2 << 20)
 
 typedef struct
 {
   CuvBackend parent;
   guint n_cores;
-  GThreadPool *helpers; /* made when first needed; the caller is worker 0 */
+  GThreadPool *helpers; /* shared, from when it is first needed */
+} CpuBackend;
 
+/* One parallel loop. A helper that was busy with another back end's may come to
+ * it after it is over, so the last to let go of it frees it. */
+typedef struct
+{
   CuvRangeFunc func;
   gpointer data;
   guint n_items, grain;
-  atomic_uint next_item;
+  atomic_uint next_item, next_worker, n_holders;
 
   GMutex lock;
   GCond all_done;
-  guint n_busy;
-} CpuBackend;
+  guint n_done; /* items */
+} Loop;
+
+/* Also the key of the shared pool. */
+static GMutex pool_size_lock;
 
 static void
-work (CpuBackend *self, guint worker)
+work (Loop *loop, guint worker)
 {
-  guint first;
+  guint first, n_done = 0;
 
-  while ((first = atomic_fetch_add (&self->next_item, self->grain)) <
-      self->n_items)
-    self->func (
-        self->data, first, MIN (first + self->grain, self->n_items), worker);
+  while ((first = atomic_fetch_add (&loop->next_item, loop->grain)) <
+      loop->n_items) {
+    guint end = MIN (first + loop->grain, loop->n_items);
+
+    loop->func (loop->data, first, end, worker);
+    n_done += end - first;
+  }
+  g_mutex_lock (&loop->lock);
+  loop->n_done += n_done;
+  if (loop->n_done == loop->n_items)
+    g_cond_signal (&loop->all_done);
+  g_mutex_unlock (&loop->lock);
 }
 
 static void
-help (gpointer worker, gpointer backend)
+let_go (Loop *loop)
 {
-  CpuBackend *self = backend;
-
-  work (self, GPOINTER_TO_UINT (worker));
-  g_mutex_lock (&self->lock);
-  if (--self->n_busy == 0)
-    g_cond_signal (&self->all_done);
-  g_mutex_unlock (&self->lock);
+  if (atomic_fetch_sub (&loop->n_holders, 1) > 1)
+    return;
+  g_mutex_clear (&loop->lock);
+  g_cond_clear (&loop->all_done);
+  g_free (loop);
 }
 
 static void
-stop_helpers (CpuBackend *self)
+help (gpointer data, gpointer unused)
 {
-  if (self->helpers)
-    g_thread_pool_free (g_steal_pointer (&self->helpers), FALSE, TRUE);
+  Loop *loop = data;
+
+  work (loop, atomic_fetch_add (&loop->next_worker, 1));
+  let_go (loop);
+}
+
+static gpointer
+make_pool (CuvBackend *backend, gconstpointer key, GError **error)
+{
+  return g_thread_pool_new (help, NULL, 1, TRUE, NULL);
+}
+
+/* The pool has as many threads as the most that one loop has asked for. */
+static void
+call_helpers (CpuBackend *self, Loop *loop, gint n_helpers)
+{
+  if (!self->helpers)
+    self->helpers =
+        cuv_backend_share (&self->parent, &pool_size_lock, make_pool, NULL);
+  g_mutex_lock (&pool_size_lock);
+  if (g_thread_pool_get_max_threads (self->helpers) < n_helpers)
+    g_thread_pool_set_max_threads (self->helpers, n_helpers, NULL);
+  g_mutex_unlock (&pool_size_lock);
+  for (gint i = 0; i < n_helpers; i++)
+    g_thread_pool_push (self->helpers, loop, NULL);
 }
 
 void
 cuv_backend_parallel_for (CuvBackend *backend, guint n_items, guint grain,
     CuvRangeFunc func, gpointer data)
 {
-  CpuBackend *self = (CpuBackend *) backend;
   guint n_workers;
+  Loop *loop;
 
   if (n_items == 0)
     return;
-  self->func = func;
-  self->data = data;
-  self->n_items = n_items;
-  self->grain = MAX (grain, 1);
-  atomic_store (&self->next_item, 0);
+  grain = MAX (grain, 1);
+  n_workers = MIN (backend->n_workers, CUV_DIV_UP (n_items, grain));
+  loop = g_new (Loop, 1);
+  *loop = (Loop){ .func = func,
+    .data = data,
+    .n_items = n_items,
+    .grain = grain,
+    .next_worker = 1,
+    .n_holders = n_workers };
+  g_mutex_init (&loop->lock);
+  g_cond_init (&loop->all_done);
 
-  n_workers = MIN (backend->n_workers, CUV_DIV_UP (n_items, self->grain));
-  if (n_workers > 1 && !self->helpers)
-    self->helpers = g_thread_pool_new (
-        help, self, (gint) backend->n_workers - 1, TRUE, NULL);
-  self->n_busy = n_workers - 1;
-  for (guint worker = 1; worker < n_workers; worker++)
-    g_thread_pool_push (self->helpers, GUINT_TO_POINTER (worker), NULL);
-  work (self, 0);
-
-  g_mutex_lock (&self->lock);
-  while (self->n_busy > 0)
-    g_cond_wait (&self->all_done, &self->lock);
-  g_mutex_unlock (&self->lock);
+  if (n_workers > 1)
+    call_helpers ((CpuBackend *) backend, loop, (gint) n_workers - 1);
+  work (loop, 0);
+  g_mutex_lock (&loop->lock);
+  while (loop->n_done < n_items)
+    g_cond_wait (&loop->all_done, &loop->lock);
+  g_mutex_unlock (&loop->lock);
+  let_go (loop);
 }
 
 void
 cuv_backend_set_n_threads (CuvBackend *backend, guint n_threads)
 {
-  if (n_threads == 0)
-    n_threads = ((CpuBackend *) backend)->n_cores;
-  if (n_threads != backend->n_workers)
-    stop_helpers ((CpuBackend *) backend);
-  backend->n_workers = n_threads;
+  backend->n_workers =
+      n_threads ? n_threads : ((CpuBackend *) backend)->n_cores;
 }
 
 static void
@@ -96,9 +134,8 @@ cpu_free (CuvBackend *backend)
 {
   CpuBackend *self = (CpuBackend *) backend;
 
-  stop_helpers (self);
-  g_mutex_clear (&self->lock);
-  g_cond_clear (&self->all_done);
+  if (self->helpers && cuv_backend_unshare (backend, &pool_size_lock))
+    g_thread_pool_free (self->helpers, FALSE, TRUE);
   g_free (self);
 }
 
@@ -106,10 +143,16 @@ static gpointer
 cpu_alloc (CuvBackend *backend, gsize size, gboolean shared,
     const gchar *purpose, GError **error)
 {
+  const gboolean is_large = size >= 2 * HUGE_PAGE;
   gpointer memory;
 
-  if (posix_memalign (&memory, CUV_MEMORY_ALIGNMENT, size) == 0)
+  if (!posix_memalign (
+          &memory, is_large ? HUGE_PAGE : CUV_MEMORY_ALIGNMENT, size)) {
+    /* A frame visits more small pages of a model than the processor tracks. */
+    if (is_large)
+      madvise (memory, size - size % HUGE_PAGE, MADV_HUGEPAGE);
     return memset (memory, 0, size);
+  }
   g_set_error (error, CUV_ERROR, CUV_ERROR_NO_MEMORY,
       "Out of memory: %s needs %zu MiB", purpose, cuv_mebibytes (size));
   return NULL;
@@ -150,8 +193,6 @@ cuv_backend_new_cpu (guint n_threads)
 
   self->parent.ops = &ops;
   self->n_cores = g_get_num_processors ();
-  g_mutex_init (&self->lock);
-  g_cond_init (&self->all_done);
   cuv_backend_set_n_threads (&self->parent, n_threads);
   return &self->parent;
 }

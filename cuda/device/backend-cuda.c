@@ -1,4 +1,5 @@
 /* The CUDA back end: one stream, its memory and its loaded kernels. */
+#include <stdatomic.h>
 #include <string.h>
 
 #include "device/backend-private.h"
@@ -8,24 +9,28 @@
 #define OLDEST_ARCHITECTURE 75
 
 /* Spinning answers sooner than sleeping, which pays while waits are short.
- * Once they are longer than this, the GPU is shared or small, and spinning
- * would cost a core for each camera. */
+ * Once they are longer than this, the GPU is shared or small. */
 #define LONGEST_SPIN_US 700
 
+/* Shared within a context, as its module is. */
 typedef struct
 {
   CUfunction function;
-  guint shared_bytes; /* the most that it has been allowed */
+  atomic_uint shared_bytes; /* the most that it has been allowed */
 } LoadedKernel;
+
+/* One thread of the process spins at a time, so that many cameras cost one core
+ * and not one each. The others' work fills the GPU while a thread wakes. */
+static atomic_flag is_spinning = ATOMIC_FLAG_INIT;
+static GMutex shared_bytes_lock;
 
 typedef struct
 {
   CuvBackend parent;
   const CuvDriver *driver;
-  CUcontext context;
   CUstream stream;
   CUevent done;
-  GHashTable *modules; /* name -> CUmodule */
+  GHashTable *modules; /* CuvModule -> CUmodule */
   GHashTable *kernels; /* CuvKernel -> LoadedKernel */
   GHashTable *shared; /* the allocations that are host memory */
   gboolean busy;
@@ -51,7 +56,7 @@ check (CudaBackend *self, CUresult result, const gchar *action)
 static gboolean
 enter (CudaBackend *self)
 {
-  return CALL (self, cuCtxPushCurrent, self->context);
+  return CALL (self, cuCtxPushCurrent, self->parent.context);
 }
 
 static void
@@ -78,17 +83,21 @@ report_failure (CudaBackend *self, GError **error)
 }
 
 static void
-wait_until_idle (CudaBackend *self)
+wait_until_idle (CuvBackend *backend)
 {
+  CudaBackend *self = (CudaBackend *) backend;
   gint64 start, waited;
 
   if (!self->busy || !enter (self))
     return;
   start = g_get_monotonic_time ();
-  if (self->usual_wait_us < LONGEST_SPIN_US)
+  if (self->usual_wait_us < LONGEST_SPIN_US &&
+      !atomic_flag_test_and_set (&is_spinning)) {
     CALL (self, cuStreamSynchronize, self->stream);
-  else if (CALL (self, cuEventRecord, self->done, self->stream))
+    atomic_flag_clear (&is_spinning);
+  } else if (CALL (self, cuEventRecord, self->done, self->stream)) {
     CALL (self, cuEventSynchronize, self->done);
+  }
   waited = MIN (g_get_monotonic_time () - start, (gint64) 4 * LONGEST_SPIN_US);
   self->usual_wait_us += (waited - self->usual_wait_us) / 8;
   self->busy = FALSE;
@@ -100,7 +109,7 @@ cuda_finish (CuvBackend *backend, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
 
-  wait_until_idle (self);
+  wait_until_idle (backend);
   return report_failure (self, error);
 }
 
@@ -174,7 +183,7 @@ cuda_release (CuvBackend *backend, gpointer memory)
 {
   CudaBackend *self = (CudaBackend *) backend;
 
-  wait_until_idle (self);
+  wait_until_idle (backend);
   if (!enter (self))
     return;
   if (g_hash_table_remove (self->shared, memory))
@@ -210,20 +219,67 @@ cuda_copy_rows (CuvBackend *backend, gpointer to, gsize to_stride,
   leave (self);
 }
 
-static CUmodule
-load_module (CudaBackend *self, const gchar *name)
+static const CuvModule *
+find_module (const CuvKernel *kernel)
 {
-  CUmodule module = g_hash_table_lookup (self->modules, name);
   const CuvModule *embedded = cuv_modules;
 
-  if (module)
-    return module;
-  while (embedded->name && !g_str_equal (embedded->name, name))
+  while (embedded->name && !g_str_equal (embedded->name, kernel->module))
     embedded++;
-  if (!CALL (self, cuModuleLoadData, &module, embedded->fatbin))
+  return embedded;
+}
+
+/* These two leave a failure in the back end. */
+static gpointer
+make_module (CuvBackend *backend, gconstpointer embedded, GError **error)
+{
+  CUmodule module;
+
+  return CALL ((CudaBackend *) backend, cuModuleLoadData, &module,
+             ((const CuvModule *) embedded)->fatbin)
+      ? module
+      : NULL;
+}
+
+static gpointer
+make_kernel (CuvBackend *backend, gconstpointer key, GError **error)
+{
+  CudaBackend *self = (CudaBackend *) backend;
+  const CuvKernel *kernel = key;
+  g_autofree LoadedKernel *loaded = g_new0 (LoadedKernel, 1);
+
+  if (!CALL (self, cuModuleGetFunction, &loaded->function,
+          g_hash_table_lookup (self->modules, find_module (kernel)),
+          kernel->name))
     return NULL;
-  g_hash_table_insert (self->modules, (gpointer) name, module);
-  return module;
+  return g_steal_pointer (&loaded);
+}
+
+/* @table remembers what this back end shares. */
+static gpointer
+share_once (
+    CudaBackend *self, GHashTable *table, gconstpointer key, CuvMakeFunc make)
+{
+  gpointer object = g_hash_table_lookup (table, key);
+
+  if (!object && (object = cuv_backend_share (&self->parent, key, make, NULL)))
+    g_hash_table_insert (table, (gpointer) key, object);
+  return object;
+}
+
+/* The allowance only grows, as other back ends launch the same function. */
+static gboolean
+allow_shared_bytes (CudaBackend *self, LoadedKernel *loaded, guint n_bytes)
+{
+  if (n_bytes <= loaded->shared_bytes)
+    return TRUE;
+  g_mutex_lock (&shared_bytes_lock);
+  if (n_bytes > loaded->shared_bytes &&
+      CALL (self, cuFuncSetAttribute, loaded->function,
+          CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int) n_bytes))
+    loaded->shared_bytes = n_bytes;
+  g_mutex_unlock (&shared_bytes_lock);
+  return !self->failure;
 }
 
 static CUfunction
@@ -231,25 +287,12 @@ load_kernel (CudaBackend *self, const CuvKernel *kernel, guint shared_bytes)
 {
   LoadedKernel *loaded = g_hash_table_lookup (self->kernels, kernel);
 
-  if (!loaded) {
-    CUmodule module = load_module (self, kernel->module);
-    CUfunction function;
-
-    if (!module ||
-        !CALL (self, cuModuleGetFunction, &function, module, kernel->name))
-      return NULL;
-    loaded = g_new0 (LoadedKernel, 1);
-    loaded->function = function;
-    g_hash_table_insert (self->kernels, (gpointer) kernel, loaded);
-  }
-  if (shared_bytes > loaded->shared_bytes) {
-    if (!CALL (self, cuFuncSetAttribute, loaded->function,
-            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-            (int) shared_bytes))
-      return NULL;
-    loaded->shared_bytes = shared_bytes;
-  }
-  return loaded->function;
+  if (!loaded &&
+      share_once (self, self->modules, find_module (kernel), make_module))
+    loaded = share_once (self, self->kernels, kernel, make_kernel);
+  return loaded && allow_shared_bytes (self, loaded, shared_bytes)
+      ? loaded->function
+      : NULL;
 }
 
 static void
@@ -274,11 +317,20 @@ cuda_launch (CuvBackend *backend, const CuvKernel *kernel, const CuvGrid *grid,
 }
 
 static void
-unload_module (gpointer name, gpointer module, gpointer backend)
+unshare_kernel (gpointer kernel, gpointer loaded, gpointer backend)
+{
+  g_free (cuv_backend_unshare (backend, kernel));
+}
+
+static void
+unshare_module (gpointer embedded, gpointer module, gpointer backend)
 {
   CudaBackend *self = backend;
 
-  CALL (self, cuModuleUnload, module);
+  if (cuv_backend_unshare (backend, embedded) && enter (self)) {
+    CALL (self, cuModuleUnload, module);
+    leave (self);
+  }
 }
 
 static void
@@ -286,9 +338,10 @@ cuda_free (CuvBackend *backend)
 {
   CudaBackend *self = (CudaBackend *) backend;
 
-  wait_until_idle (self);
+  wait_until_idle (backend);
+  g_hash_table_foreach (self->kernels, unshare_kernel, self);
+  g_hash_table_foreach (self->modules, unshare_module, self);
   if (enter (self)) {
-    g_hash_table_foreach (self->modules, unload_module, self);
     if (self->done)
       CALL (self, cuEventDestroy, self->done);
     if (self->stream)
@@ -345,6 +398,7 @@ cuv_backend_new_cuda (gpointer context, GError **error)
     .clear = cuda_clear,
     .copy_rows = cuda_copy_rows,
     .launch = cuda_launch,
+    .wait = wait_until_idle,
     .finish = cuda_finish,
   };
   const CuvDriver *driver = cuv_driver_get (error);
@@ -355,9 +409,9 @@ cuv_backend_new_cuda (gpointer context, GError **error)
   self = g_new0 (CudaBackend, 1);
   self->parent.ops = &ops;
   self->driver = driver;
-  self->context = context;
-  self->modules = g_hash_table_new (g_str_hash, g_str_equal);
-  self->kernels = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  self->parent.context = context;
+  self->modules = g_hash_table_new (NULL, NULL);
+  self->kernels = g_hash_table_new (NULL, NULL);
   self->shared = g_hash_table_new (NULL, NULL);
 
   if (enter (self)) {

@@ -16,12 +16,14 @@ typedef struct
   /* CUDA only. */
   void (*launch) (CuvBackend *backend, const CuvKernel *kernel,
       const CuvGrid *grid, gconstpointer arguments);
+  void (*wait) (CuvBackend *backend);
   gboolean (*finish) (CuvBackend *backend, GError **error);
 } CuvBackendOps;
 
 struct CuvBackend
 {
   const CuvBackendOps *ops;
+  gpointer context; /* a CUcontext, or NULL on the CPU */
   guint n_workers;
   guint max_shared_bytes;
 };

@@ -57,6 +57,18 @@ void cuv_backend_copy (
 void cuv_backend_copy_rows (CuvBackend *backend, gpointer to, gsize to_stride,
     gconstpointer from, gsize from_stride, gsize row_size, gsize n_rows);
 
+typedef gpointer (*CuvMakeFunc) (
+    CuvBackend *backend, gconstpointer key, GError **error);
+
+/* The one object for the address @key among the back ends of a CUDA context, or
+ * among all CPU back ends. The first to ask calls @make, which must not share,
+ * and must finish any work that it queues. NULL if that fails. */
+gpointer cuv_backend_share (
+    CuvBackend *backend, gconstpointer key, CuvMakeFunc make, GError **error);
+/* Undoes a share, once queued work is done with the object. Returns the object
+ * to the last of its users, which frees it, and else NULL. */
+gpointer cuv_backend_unshare (CuvBackend *backend, gconstpointer key);
+
 /* Waits for all queued work. */
 gboolean cuv_backend_finish (CuvBackend *backend, GError **error);
 
@@ -94,6 +106,7 @@ guint cuv_backend_get_max_shared_bytes (const CuvBackend *backend);
 typedef void (*CuvRangeFunc) (
     gpointer data, guint first, guint end, guint worker);
 
-/* CPU only: shares @n_items out among the threads, @grain at a time. */
+/* CPU only: shares @n_items out, @grain at a time, among the calling thread and
+ * the idle ones of a pool that all back ends use. */
 void cuv_backend_parallel_for (CuvBackend *backend, guint n_items, guint grain,
     CuvRangeFunc func, gpointer data);

@@ -17,7 +17,7 @@ read -ra libraries <<<"$(pkg-config --cflags --libs glib-2.0 libprotobuf-c)"
 common=(-g -O1 -D_GNU_SOURCE -Icuda -Itests -Ibuild-fuzz cuda/file/*.c "${libraries[@]}" -lm)
 cascade=(cuda/cascade/{model,read}/*.c)
 messages=build-fuzz/network/read/onnx.pb-c.c
-network=(cuda/network/{.,read}/*.c "$messages" cuda/device/backend{,-cpu}.c cuda/frame/*.c)
+network=(cuda/network/{.,read}/*.c "$messages" cuda/device/{backend,backend-cpu,share}.c cuda/frame/*.c)
 
 clang tests/fuzz/seeds.c tests/support/{cascade-samples,network-samples,onnx-graph}.c \
   "${cascade[@]}" "$messages" "${common[@]}" -o build-fuzz/seeds

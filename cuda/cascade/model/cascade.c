@@ -196,11 +196,45 @@ cuv_cascade_ref (CuvCascade *cascade)
   return g_atomic_rc_box_acquire (cascade);
 }
 
+/* The cascades in use that came from files, without references of their own. */
+static GHashTable *files; /* CuvCascade -> GBytes */
+static GMutex files_lock;
+
+CuvCascade *
+cuv_cascade_find (GBytes *file)
+{
+  CuvCascade *found = NULL;
+  GHashTableIter iterator;
+  gpointer cascade, bytes;
+
+  g_mutex_lock (&files_lock);
+  if (files) {
+    g_hash_table_iter_init (&iterator, files);
+    while (!found && g_hash_table_iter_next (&iterator, &cascade, &bytes))
+      found = g_bytes_equal (bytes, file) ? cuv_cascade_ref (cascade) : NULL;
+  }
+  g_mutex_unlock (&files_lock);
+  return found;
+}
+
+void
+cuv_cascade_remember (CuvCascade *cascade, GBytes *file)
+{
+  g_mutex_lock (&files_lock);
+  if (!files)
+    files = g_hash_table_new_full (
+        NULL, NULL, NULL, (GDestroyNotify) g_bytes_unref);
+  g_hash_table_insert (files, cascade, g_bytes_ref (file));
+  g_mutex_unlock (&files_lock);
+}
+
 static void
 free_arrays (gpointer data)
 {
   CuvCascade *cascade = data;
 
+  if (files)
+    g_hash_table_remove (files, cascade);
   g_free ((gpointer) cascade->stages);
   g_free ((gpointer) cascade->nodes);
   g_free ((gpointer) cascade->subsets);
@@ -210,5 +244,7 @@ free_arrays (gpointer data)
 void
 cuv_cascade_unref (CuvCascade *cascade)
 {
+  g_mutex_lock (&files_lock);
   g_atomic_rc_box_release_full (cascade, free_arrays);
+  g_mutex_unlock (&files_lock);
 }

@@ -95,7 +95,8 @@ typedef struct
 #include "device/error.h"
 
 /* @profile is a file, or the short name of one in OpenCV's data folders. The
- * error, CUV_ERROR_NOT_FOUND or CUV_ERROR_BAD_FILE, names file and cause. */
+ * error, CUV_ERROR_NOT_FOUND or CUV_ERROR_BAD_FILE, names file and cause. Files
+ * with the same bytes give the same cascade, for as long as it is in use. */
 CuvCascade *cuv_cascade_load (const gchar *profile, GError **error);
 /* Reads new XML, old XML or .nvbin, told apart by content. */
 CuvCascade *cuv_cascade_parse (gconstpointer data, gsize size, GError **error);
@@ -105,6 +106,11 @@ CuvCascade *cuv_cascade_new (const CuvCascade *draft, GError **error);
 CuvCascade *cuv_cascade_ref (CuvCascade *cascade);
 void cuv_cascade_unref (CuvCascade *cascade);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvCascade, cuv_cascade_unref)
+
+/* A new reference to the living cascade that was remembered for @file's bytes,
+ * or NULL. */
+CuvCascade *cuv_cascade_find (GBytes *file);
+void cuv_cascade_remember (CuvCascade *cascade, GBytes *file);
 
 /* Refuses a cascade that the format cannot hold. */
 GBytes *cuv_cascade_to_nvbin (const CuvCascade *cascade, GError **error);

@@ -67,11 +67,22 @@ cuv_cascade_parse (gconstpointer data, gsize size, GError **error)
 static CuvCascade *
 load_file (const gchar *path, GError **error)
 {
+  /* Cameras that start together wait for the first one's copy. */
+  static GMutex lock;
   gsize size;
-  g_autofree gchar *data =
-      cuv_file_read (path, CUV_CASCADE_MAX_FILE_SIZE, &size, error);
+  gchar *data = cuv_file_read (path, CUV_CASCADE_MAX_FILE_SIZE, &size, error);
+  g_autoptr (GBytes) file = NULL;
+  CuvCascade *cascade;
 
-  return data ? cuv_cascade_parse (data, size, error) : NULL;
+  if (!data)
+    return NULL;
+  file = g_bytes_new_take (data, size);
+  g_mutex_lock (&lock);
+  cascade = cuv_cascade_find (file);
+  if (!cascade && (cascade = cuv_cascade_parse (data, size, error)))
+    cuv_cascade_remember (cascade, file);
+  g_mutex_unlock (&lock);
+  return cascade;
 }
 
 static GStrv

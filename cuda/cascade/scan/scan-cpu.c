@@ -1,22 +1,20 @@
 /* The scan on the CPU: threads take tiles. */
-#include "cascade/scan/classifier.h"
+#include "cascade/scan/band-cpu.h"
 #include "cascade/scan/scan-ops.h"
-#include "cascade/scan/stages-cpu.h"
 #include "cascade/scan/tile-cpu.h"
-#include "device/vector.h"
+#include "cascade/scan/tile.h"
 
-#define TILE_COLUMNS 128
 #define TILE_ROWS 64
 #define FEWEST_ROWS 16
 /* A tile has a row for this many pixels of a thread's share. */
 #define PIXELS_PER_ROW 2048
-#define GROUPS (TILE_COLUMNS / CUV_LANES)
 /* Tiles between two looks at the number of hits. */
 #define BATCH 1024
 
 typedef struct
 {
   CuvTileBuilder *builder;
+  CuvBand *band;
   GArray *hits;
   GArray *unsettled; /* hits that the skip rule may still remove */
 } Worker;
@@ -24,7 +22,8 @@ typedef struct
 typedef struct
 {
   CuvBackend *backend;
-  CuvHostCascade *host;
+  const CuvCascade *cascade;
+  CuvHostCascade *host; /* shared */
   GPtrArray *workers;
 } CpuScan;
 
@@ -35,108 +34,58 @@ typedef struct
   gint first_tile;
 } Job;
 
-/* The first stage of a row of windows. Each group of lanes has a byte. */
-typedef struct
+/* The ends of the runs of first-stage failures that begin at one of @starts:
+ * the sum's carry travels through each run. */
+static CuvColumns
+find_run_ends (const CuvBandRow *row, CuvColumns starts)
 {
-  guint8 unknown[GROUPS]; /* left out for lack of motion */
-  guint8 passed[GROUPS], failed[GROUPS]; /* flat windows do neither */
-  gfloat norms[TILE_COLUMNS];
-} Row;
-
-static gboolean
-has_bit (const guint8 *groups, guint column)
-{
-  return groups[column / CUV_LANES] >> column % CUV_LANES & 1;
+  return (row->failed + (starts & row->failed)) & ~row->failed;
 }
 
-CUV_VECTORIZED static void
-run_first_stage (const CuvScan *scan, const CuvTile *tile, gint y, Row *row)
+/* Applies the skip rule, as far as the row shows it: a window is skipped after
+ * an odd number of failures. Returns those that need windows which it lacks. */
+static CuvColumns
+apply_skip (const CuvTile *tile, CuvBandRow *row)
 {
-  for (gint first = 0; first < tile->columns; first += CUV_LANES) {
-    gint count = MIN (CUV_LANES, tile->columns - first);
-    guint known = 0, alive = 0, passed = 0;
+  const CuvColumns even = ~(CuvColumns) 0 / 3;
+  const CuvColumns starts = ~(row->failed << 1);
+  const CuvColumns after_gaps = row->unknown << 1 | (tile->first_column > 0);
+  const CuvColumns unsettled = after_gaps | find_run_ends (row, after_gaps);
+  const CuvColumns skipped = (find_run_ends (row, starts & even) & ~even) |
+      (find_run_ends (row, starts & ~even) & even);
 
-    if (cuv_tile_moves (tile, scan, first, y, count, 1)) {
-      for (gint lane = 0; lane < count; lane++) {
-        gfloat norm = cuv_window_norm (tile, scan, first + lane, y);
-
-        row->norms[first + lane] = norm;
-        known |= cuv_tile_moves (tile, scan, first + lane, y, 1, 1) << lane;
-        alive |= (norm != CUV_NORM_FLAT) << lane;
-      }
-    }
-    alive &= known;
-    if (alive)
-      passed = cuv_stages_run (scan, tile->layout,
-          tile->integral + cuv_layout_window (tile->layout, first, y),
-          row->norms + first, alive, 0, 1);
-    row->unknown[first / CUV_LANES] = ~known;
-    row->passed[first / CUV_LANES] = passed;
-    row->failed[first / CUV_LANES] = alive & ~passed;
-  }
-}
-
-static gint
-failures_before (const Row *row, gint column)
-{
-  gint count = 0;
-
-  while (count < column && has_bit (row->failed, column - count - 1))
-    count++;
-  return count;
-}
-
-/* Applies the skip rule to a group, as far as the row shows it. Returns the
- * lanes that are left, of which @unsettled need windows that it lacks. */
-static guint
-apply_skip (const CuvTile *tile, const Row *row, gint first, guint *unsettled)
-{
-  guint alive = row->passed[first / CUV_LANES];
-
-  for (guint lanes = alive; lanes; lanes &= lanes - 1) {
-    gint lane = __builtin_ctz (lanes);
-    gint run = failures_before (row, first + lane);
-    gint before = first + lane - run - 1;
-
-    if (before < 0 ? tile->first_column > 0 : has_bit (row->unknown, before))
-      *unsettled |= 1U << lane;
-    else if (run % 2)
-      alive &= ~(1U << lane);
-  }
-  return alive;
+  row->alive &= unsettled | ~skipped;
+  return unsettled;
 }
 
 static void
-finish_row (const CuvScan *scan, const CuvTile *tile, gint y, const Row *row,
-    Worker *worker)
+scan_band (const CuvScan *scan, const CuvTile *tile, gint top, Worker *worker)
 {
-  for (gint first = 0; first < tile->columns; first += CUV_LANES) {
-    guint unsettled = 0;
-    guint alive = scan->skipping ? apply_skip (tile, row, first, &unsettled)
-                                 : row->passed[first / CUV_LANES];
+  CuvBand *band = worker->band;
+  CuvColumns unsettled[CUV_BAND_ROWS] = { 0 };
 
-    if (alive)
-      alive = cuv_stages_run (scan, tile->layout,
-          tile->integral + cuv_layout_window (tile->layout, first, y),
-          row->norms + first, alive, 1, scan->prepared.n_stages);
-    for (; alive; alive &= alive - 1) {
-      gint lane = __builtin_ctz (alive);
-      CuvHit hit = cuv_hit_new (tile->level_index,
-          tile->first_column + first + lane, tile->first_row + y);
+  cuv_band_start (band, scan, tile, top);
+  for (gint y = 0; scan->skipping && y < band->n_rows; y++)
+    unsettled[y] = apply_skip (tile, &band->rows[y]);
+  cuv_band_finish (band);
+  for (gint y = 0; y < band->n_rows; y++) {
+    for (CuvColumns left = band->rows[y].alive; left; left &= left - 1) {
+      gint column = cuv_columns_find_first (left);
+      CuvHit hit = cuv_hit_new (tile->level_index, tile->first_column + column,
+          tile->first_row + top + y);
 
       g_array_append_val (
-          unsettled >> lane & 1 ? worker->unsettled : worker->hits, hit);
+          unsettled[y] >> column & 1 ? worker->unsettled : worker->hits, hit);
     }
   }
 }
 
 /* Walks left from @hit, for as long as windows fail the first stage. */
 static gboolean
-is_skipped (CuvScan scan, const CuvTileLayout *layout, CuvHit hit,
-    CuvTileBuilder *builder)
+is_skipped (
+    CuvScan scan, const CuvTileLayout *layout, CuvHit hit, Worker *worker)
 {
   gint end = cuv_hit_column (hit), run = CUV_LANES;
-  Row row = { 0 };
 
   scan.motion.sums = NULL;
   for (; end > 0 && run == CUV_LANES; end -= run) {
@@ -145,9 +94,11 @@ is_skipped (CuvScan scan, const CuvTileLayout *layout, CuvHit hit,
 
     cuv_tile_place (&tile, &scan, cuv_hit_level (hit), layout,
         (CuvRect){ end - count, cuv_hit_row (hit), count, 1 });
-    cuv_tile_build (builder, &scan, &tile);
-    run_first_stage (&scan, &tile, 0, &row);
-    run = failures_before (&row, count);
+    cuv_tile_build (worker->builder, &scan, &tile);
+    cuv_band_start (worker->band, &scan, &tile, 0);
+    run = 0;
+    while (run < count && worker->band->rows[0].failed >> (count - run - 1) & 1)
+      run++;
   }
   return (cuv_hit_column (hit) - end) % 2;
 }
@@ -155,17 +106,13 @@ is_skipped (CuvScan scan, const CuvTileLayout *layout, CuvHit hit,
 static void
 scan_tile (const CuvScan *scan, CuvTile *tile, Worker *worker)
 {
-  Row row = { 0 };
-
   cuv_tile_build (worker->builder, scan, tile);
-  for (gint y = 0; y < tile->rows; y++) {
-    run_first_stage (scan, tile, y, &row);
-    finish_row (scan, tile, y, &row, worker);
-  }
+  for (gint top = 0; top < tile->rows; top += CUV_BAND_ROWS)
+    scan_band (scan, tile, top, worker);
   for (guint i = 0; i < worker->unsettled->len; i++) {
     CuvHit hit = g_array_index (worker->unsettled, CuvHit, i);
 
-    if (!is_skipped (*scan, tile->layout, hit, worker->builder))
+    if (!is_skipped (*scan, tile->layout, hit, worker))
       g_array_append_val (worker->hits, hit);
   }
   g_array_set_size (worker->unsettled, 0);
@@ -202,6 +149,7 @@ worker_new (const CuvPreparedCascade *prepared)
   Worker *worker = g_new (Worker, 1);
 
   worker->builder = cuv_tile_builder_new (prepared);
+  worker->band = g_new0 (CuvBand, 1);
   worker->hits = g_array_new (FALSE, FALSE, sizeof (CuvHit));
   worker->unsettled = g_array_new (FALSE, FALSE, sizeof (CuvHit));
   return worker;
@@ -213,6 +161,7 @@ worker_free (gpointer data)
   Worker *worker = data;
 
   cuv_tile_builder_free (worker->builder);
+  g_free (worker->band);
   g_array_unref (worker->hits);
   g_array_unref (worker->unsettled);
   g_free (worker);
@@ -319,24 +268,31 @@ free_scan (gpointer state)
   CpuScan *self = state;
 
   g_ptr_array_unref (self->workers);
-
-  cuv_host_cascade_free (self->host);
+  if (cuv_backend_unshare (self->backend, self->cascade))
+    cuv_host_cascade_free (self->host);
   g_free (self);
+}
+
+static gpointer
+prepare (CuvBackend *backend, gconstpointer cascade, GError **error)
+{
+  CuvTileLayout layouts[2] = {
+    cuv_tile_layout_new (cascade, 1, CUV_BAND_COLUMNS, TILE_ROWS),
+    cuv_tile_layout_new (cascade, 2, CUV_BAND_COLUMNS, TILE_ROWS),
+  };
+
+  return cuv_host_cascade_new (cascade, layouts);
 }
 
 static gpointer
 create (CuvBackend *backend, const CuvCascade *cascade, GError **error)
 {
   CpuScan *self = g_new0 (CpuScan, 1);
-  CuvTileLayout layouts[2] = {
-    cuv_tile_layout_new (cascade, 1, TILE_COLUMNS, TILE_ROWS),
-    cuv_tile_layout_new (cascade, 2, TILE_COLUMNS, TILE_ROWS),
-  };
 
   self->backend = backend;
-  self->host = cuv_host_cascade_new (cascade, layouts);
+  self->cascade = cascade;
+  self->host = cuv_backend_share (backend, cascade, prepare, error);
   self->workers = g_ptr_array_new_with_free_func (worker_free);
-
   return self;
 }
 

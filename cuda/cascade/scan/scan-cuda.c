@@ -46,14 +46,22 @@ typedef struct
   CuvHit hits[CUV_SCAN_CAPACITY];
 } HostState;
 
+/* The cascade on the GPU, shared within a context. */
+typedef struct
+{
+  gpointer memory;
+  const Kernels *kernels;
+  CuvPreparedCascade prepared; /* with its largest tiles */
+  CuvPackedTrees packed[2];
+} Tables;
+
 typedef struct
 {
   CuvBackend *backend;
-  const Kernels *kernels;
-  CuvPreparedCascade prepared; /* with its largest tiles */
+  const CuvCascade *cascade;
+  Tables *tables;
   CuvScanJob job;
   guint spill_blocks;
-  gpointer tables;
   DeviceState *device;
   HostState *host;
   GArray *uploaded_levels;
@@ -135,7 +143,7 @@ static CuvPreparedCascade
 get_prepared (gpointer state, gint64 pixels)
 {
   CudaScan *self = state;
-  CuvPreparedCascade prepared = self->prepared;
+  CuvPreparedCascade prepared = self->tables->prepared;
   gint64 share = pixels / cuv_backend_get_n_workers (self->backend);
   gint64 rows = MAX (SMALL_ROWS, CUV_ROUND_UP (share / PIXELS_PER_ROW, 8));
 
@@ -197,7 +205,7 @@ launch (CudaScan *self, gboolean deep, guint blocks)
     grid.blocks[0] = MIN (blocks, self->spill_blocks);
     grid.shared_bytes = 0;
   }
-  (deep ? self->kernels->deep : self->kernels->tiles) (
+  (deep ? self->tables->kernels->deep : self->tables->kernels->tiles) (
       self->backend, grid, &self->job);
   return grid.blocks[0];
 }
@@ -253,11 +261,19 @@ scan_range (gpointer state, const CuvScan *scan, gint first_tile, gint end_tile,
 }
 
 static void
+free_tables (CuvBackend *backend, Tables *tables)
+{
+  cuv_backend_release (backend, tables->memory);
+  g_free (tables);
+}
+
+static void
 free_scan (gpointer state)
 {
   CudaScan *self = state;
 
-  cuv_backend_release (self->backend, self->tables);
+  if (cuv_backend_unshare (self->backend, self->cascade))
+    free_tables (self->backend, self->tables);
   cuv_backend_release (self->backend, self->device);
   cuv_backend_release (self->backend, self->host);
   cuv_backend_release (self->backend, self->job.spill);
@@ -289,7 +305,7 @@ allocate_spill (CudaScan *self, GError **error)
 {
   CuvScanJob *job = &self->job;
 
-  job->scan.prepared = self->prepared;
+  job->scan.prepared = self->tables->prepared;
   job->spill_stride = CUV_ROUND_UP (plan_job_memory (job, FALSE), 256);
   self->spill_blocks = MIN (MAX_SPILL_BYTES / job->spill_stride,
       2 * cuv_backend_get_n_workers (self->backend));
@@ -320,21 +336,39 @@ choose_kernels (gboolean spilled, guint tree_size)
 }
 
 static gpointer
-create (CuvBackend *backend, const CuvCascade *cascade, GError **error)
+upload_tables (CuvBackend *backend, gconstpointer cascade, GError **error)
 {
-  CudaScan *self = g_new0 (CudaScan, 1);
+  Tables *tables = g_new0 (Tables, 1);
   CuvTileLayout layouts[2];
   gboolean spilled = !choose_layouts (backend, cascade, layouts);
   guint tree_size = spilled ? 0 : cuv_packed_tree_size (cascade, layouts);
 
+  tables->kernels = choose_kernels (spilled, tree_size);
+  tables->memory = cuv_cascade_upload (backend, cascade, layouts, tree_size,
+      &tables->prepared, tables->packed, error);
+  if (tables->memory && cuv_backend_finish (backend, error))
+    return tables;
+  free_tables (backend, tables);
+  return NULL;
+}
+
+static gpointer
+create (CuvBackend *backend, const CuvCascade *cascade, GError **error)
+{
+  Tables *tables = cuv_backend_share (backend, cascade, upload_tables, error);
+  CudaScan *self;
+
+  if (!tables)
+    return NULL;
+  self = g_new0 (CudaScan, 1);
   self->backend = backend;
-  self->kernels = choose_kernels (spilled, tree_size);
+  self->cascade = cascade;
+  self->tables = tables;
   self->uploaded_levels = g_array_new (FALSE, FALSE, sizeof (CuvLevel));
   self->job.deep_stage = count_early_stages (cascade);
-  self->tables = cuv_cascade_upload (backend, cascade, layouts, tree_size,
-      &self->prepared, self->job.packed, error);
-  if (!self->tables || !allocate_queues (self, error) ||
-      (spilled && !allocate_spill (self, error))) {
+  memcpy (self->job.packed, tables->packed, sizeof tables->packed);
+  if (!allocate_queues (self, error) ||
+      (tables->kernels == &spilled_kernels && !allocate_spill (self, error))) {
     free_scan (self);
     return NULL;
   }

@@ -1,4 +1,4 @@
-/* Runs stages on the CPU, for several neighbouring windows at once. */
+/* Runs a stage on the CPU, for many groups of neighbouring windows at once. */
 #pragma once
 
 #include <glib.h>
@@ -7,8 +7,17 @@
 
 #define CUV_LANES 8
 
-/* Of the CUV_LANES windows from @window on, returns as bits those of @alive
- * that pass the stages first..end-1. */
-guint cuv_stages_run (const CuvScan *scan, const CuvTileLayout *layout,
-    const guint32 *window, const gfloat *norms, guint alive, guint first,
-    guint end);
+/* CUV_LANES windows of a row. */
+typedef struct
+{
+  gint32 votes[CUV_LANES];
+  gint32 waiting_at[CUV_LANES]; /* a node of the current tree */
+  gfloat norms[CUV_LANES];
+  const guint32 *window; /* the first */
+  guint16 row, column;
+  guint alive; /* a bit for each */
+} CuvWindowGroup;
+
+/* Clears the bits of the windows that fail stage number @stage. */
+void cuv_stage_run (const CuvScan *scan, const CuvTileLayout *layout,
+    guint stage, CuvWindowGroup *groups, guint n_groups);

@@ -4,11 +4,13 @@
 #include "cascade/scan/tile.h"
 #include "device/vector.h"
 
+#define CACHE_LINE 64
+
 struct CuvTileBuilder
 {
   guint32 *integral, *squares;
   /* One row each. Sums and squares run from the tile's left edge. */
-  guint32 *taps, *pixels, *row_sums, *row_squares, *upright;
+  guint32 *taps, *columns, *pixels, *row_sums, *row_squares, *upright;
   /* Running sums along the tile's diagonals. */
   guint32 *rising, *falling;
   gsize n_diagonals;
@@ -31,8 +33,9 @@ cuv_tile_builder_new (const CuvPreparedCascade *prepared)
   }
   self->integral = g_new0 (guint32, stride * height);
   self->squares = g_new0 (guint32, (columns + 1) * height);
-  self->taps = g_new0 (guint32, 5 * stride);
-  self->pixels = self->taps + stride;
+  self->taps = g_new0 (guint32, 6 * stride);
+  self->columns = self->taps + stride;
+  self->pixels = self->columns + stride;
   self->row_sums = self->pixels + stride;
   self->row_squares = self->row_sums + stride;
   self->upright = self->row_squares + stride;
@@ -52,28 +55,56 @@ cuv_tile_builder_free (CuvTileBuilder *self)
   g_free (self);
 }
 
+CUV_INLINE guint32
+tap_down (const CuvTile *tile, gint y)
+{
+  return cuv_tap_new (
+      tile->y + y, tile->level->y_ratio, tile->level->area.height);
+}
+
+/* The upper of the two rows that @down blends. */
+CUV_INLINE const guint8 *
+find_source (const CuvScan *scan, const CuvTile *tile, guint32 down)
+{
+  const CuvRect *area = &tile->level->area;
+
+  return scan->gray.data + area->x +
+      (gssize) (area->y + cuv_tap_index (down)) * scan->gray.stride;
+}
+
 /* The integers are exact, so blending down first gives OpenCV's pixels too. */
 CUV_INLINE void
 resize_row (
     CuvTileBuilder *self, const CuvScan *scan, const CuvTile *tile, gint y)
 {
-  const CuvLevel *level = tile->level;
   const CuvPlane *gray = &scan->gray;
-  guint32 down = cuv_tap_new (tile->y + y, level->y_ratio, level->area.height);
-  const guint8 *restrict upper = gray->data + level->area.x +
-      (gssize) (level->area.y + cuv_tap_index (down)) * gray->stride;
+  const guint32 down = tap_down (tile, y);
+  const guint8 *restrict upper = find_source (scan, tile, down);
   const guint8 *restrict lower = upper + gray->stride;
   const guint32 *restrict taps = self->taps;
+  const guint32 *restrict columns = self->columns;
   guint16 *restrict blended = self->blended;
   guint32 *restrict pixels = self->pixels;
-  gint width = tile->width, end = cuv_tap_index (taps[width - 1]) + 2;
+  gint width = tile->width, end = (gint) columns[width - 1] + 2;
+  /* The next row's lie too far on for the processor to foresee. */
+  const guint8 *next = find_source (scan, tile, tap_down (tile, y + 1));
 
-  for (gint x = cuv_tap_index (taps[0]); x < end; x++)
+  for (gint x = (gint) columns[0]; x < end; x += CACHE_LINE) {
+    __builtin_prefetch (next + x);
+    __builtin_prefetch (next + gray->stride + x);
+  }
+  for (gint x = (gint) columns[0]; x < end; x++)
     blended[x] = cuv_tap_blend (down, upper[x], lower[x]);
+    /* Only the fetching of each pair cannot be done by vectors. */
+#pragma GCC unroll 4
+  for (gint x = 0; x < width; x++)
+    memcpy (&pixels[x], blended + columns[x], sizeof *pixels);
   for (gint x = 0; x < width; x++) {
-    const guint16 *pair = blended + cuv_tap_index (taps[x]);
+    const guint32 pair = pixels[x];
+    const gint first = G_BYTE_ORDER == G_LITTLE_ENDIAN ? 0 : 16;
 
-    pixels[x] = cuv_tap_round (cuv_tap_blend (taps[x], pair[0], pair[1]));
+    pixels[x] = cuv_tap_round (cuv_tap_blend (
+        taps[x], (guint16) (pair >> first), (guint16) (pair >> (16 - first))));
   }
 }
 
@@ -86,9 +117,12 @@ sum_row (CuvTileBuilder *self, gint width)
   guint32 sum = 0, square = 0;
 
   sums[0] = squares[0] = 0;
+  for (gint x = 0; x < width; x++)
+    squares[x + 1] = pixels[x] * pixels[x];
+#pragma GCC unroll 4
   for (gint x = 0; x < width; x++) {
     sums[x + 1] = sum += pixels[x];
-    squares[x + 1] = square += pixels[x] * pixels[x];
+    squares[x + 1] = square += squares[x + 1];
   }
 }
 
@@ -205,8 +239,10 @@ cuv_tile_build (CuvTileBuilder *self, const CuvScan *scan, CuvTile *tile)
   memset (self->integral, 0, tile->layout->stride * sizeof (guint32));
   memset (self->upright, 0, (tile->width + 1) * sizeof (guint32));
   memset (self->rising, 0, 2 * self->n_diagonals * sizeof (guint32));
-  for (gint x = 0; x < tile->width; x++)
+  for (gint x = 0; x < tile->width; x++) {
     self->taps[x] =
         cuv_tap_new (tile->x + x, level->x_ratio, level->area.width);
+    self->columns[x] = cuv_tap_index (self->taps[x]);
+  }
   integrate (self, scan, tile);
 }
