@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import clips
+import recordings
 import yard
 from paths import BUILD, ROOT
 
@@ -57,9 +58,9 @@ def test_each_event_is_recorded_with_pre_roll_and_unchanged(tmp_path, ending, op
     done = run(PROGRAMS / "record-motion", video, tmp_path / "clips")
 
     assert done.returncode == 0, done.stderr
-    recordings = sorted((tmp_path / "clips").iterdir())
-    assert len(recordings) == len(WALKS)
-    for recording, walk in zip(recordings, WALKS):
+    saved = sorted((tmp_path / "clips").iterdir())
+    assert len(saved) == len(WALKS)
+    for recording, walk in zip(saved, WALKS):
         frames = list(clips.decode(recording, grey=True))
         moving = np.array([np.abs(f.astype(int) - frames[0]).mean() > 1 for f in frames])
         pre_roll = moving.argmax()
@@ -67,6 +68,35 @@ def test_each_event_is_recorded_with_pre_roll_and_unchanged(tmp_path, ending, op
         assert np.array_equal(
             frames[: pre_roll + len(walk)], source[walk.start - pre_roll : walk.stop]
         )
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "streams"),
+    [
+        ("in.avi", f"-f lavfi -i sine=d=9 -c:a pcm_alaw {recordings.MJPEG}", {"video", "audio"}),
+        ("in.h264", recordings.H264, {"video"}),
+    ],
+    ids=["mjpeg-with-sound", "raw-h264"],
+)
+def test_other_cameras_streams_are_recorded(tmp_path, name, options, streams):
+    video = recordings.write(tmp_path / name, 9, [range(90)], options)
+
+    done = run(PROGRAMS / "record-motion", video, tmp_path / "clips")
+
+    assert done.returncode == 0, done.stderr
+    (clip,) = (tmp_path / "clips").iterdir()
+    assert recordings.read_numbers(clip) == list(range(90))
+    assert set(recordings.probe(clip)) == streams
+
+
+def test_video_that_cannot_be_recorded_is_an_error(tmp_path):
+    options = "-f lavfi -i sine=d=9 -c:v ffv1 -c:a aac"
+    video = recordings.write(tmp_path / "in.mkv", 9, [range(90)], options)
+
+    done = run(PROGRAMS / "record-motion", video, tmp_path / "clips")
+
+    assert done.returncode == 1
+    assert "no H.264, H.265 or MJPEG video" in done.stderr
 
 
 def test_a_clip_is_complete_after_ctrl_c(tmp_path):

@@ -1,6 +1,7 @@
 """cudavisionrecord on real codecs and containers, with ffmpeg as the judge of its clips."""
 
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -94,6 +95,23 @@ def test_each_event_has_a_clip_with_its_sound(tmp_path, name, options, codec, en
             assert (times[0], times[-1]) == pytest.approx(
                 (0, streams["video"]["times"][-1]), abs=0.2
             )
+
+
+@pytest.mark.parametrize(("options", "ending"), [("", "mp4"), ("-bf 0", "mp4"), ("", "mkv")])
+def test_the_sound_is_in_step(tmp_path, options, ending):
+    beep = f"-f lavfi -i sine=d={SECONDS},volume=0:enable=lt(t\\,6) -ar 48000"
+    video = recordings.write(tmp_path / "in.mkv", 9, WALKS, f"{beep} {H264} {options} -c:a aac")
+    (clip,), _ = record(describe(video, f"location={tmp_path}/%d.{ending}", sound=True))
+
+    def find_beep_after_frame_60(path):
+        command = f"ffmpeg -copyts -i {path} -vn -af silencedetect=d=1 -f null -".split()
+        log = subprocess.run(command, capture_output=True, text=True).stderr
+        frame = probe(path)["video"]["times"][read_numbers(path).index(60)]
+        return float(re.search(r"silence_end: (\S+)", log)[1]) - frame
+
+    assert find_beep_after_frame_60(clip["location"]) == pytest.approx(
+        find_beep_after_frame_60(video), abs=0.04
+    )
 
 
 def test_raw_mjpeg_is_timed_at_the_assumed_rate(tmp_path):
