@@ -246,6 +246,12 @@ void
 emulator_run_grid (const EmulatorKernel *kernel, EmulatorIndex blocks,
     EmulatorIndex block_size, size_t shared_bytes, const void *argument)
 {
+  static unsigned n_launches;
+  size_t n_blocks = (size_t) blocks.x * blocks.y * blocks.z;
+  /* A GPU promises no order. Parity has no period for a frame to fall in with.
+   */
+  bool goes_backwards = __builtin_parity (n_launches++);
+
   running_kernel = kernel;
   running_argument = argument;
   gridDim = blocks;
@@ -253,9 +259,9 @@ emulator_run_grid (const EmulatorKernel *kernel, EmulatorIndex blocks,
   n_threads = blockDim.x * blockDim.y * blockDim.z;
   for (unsigned thread = 0; thread < n_threads; thread++)
     threads[thread].index = find_index (thread, blockDim);
-  for (size_t block = 0; block < (size_t) blocks.x * blocks.y * blocks.z;
-       block++) {
-    blockIdx = find_index (block, blocks);
+  for (size_t block = 0; block < n_blocks; block++) {
+    blockIdx =
+        find_index (goes_backwards ? n_blocks - 1 - block : block, blocks);
     run_block (shared_bytes);
   }
 }

@@ -5,7 +5,6 @@
 #define MULTIPROCESSORS 4
 #define DEEPEST_NESTING 16
 
-GMutex emulator_lock;
 static _Thread_local CUcontext pushed[DEEPEST_NESTING];
 static _Thread_local guint n_pushed;
 
@@ -116,19 +115,21 @@ EXPORTED CUresult cuCtxCreate_v2 (
 CUresult
 cuCtxCreate_v2 (CUcontext *pctx, unsigned int flags, CUdevice dev)
 {
+  EmulatorCall *call = emulator_enter ();
+
   *pctx = g_new (struct CUctx_st, 1);
-  g_mutex_lock (&emulator_lock);
   (*pctx)->default_stream = emulator_stream_new (*pctx, TRUE);
-  g_mutex_unlock (&emulator_lock);
+  emulator_leave (call);
   return cuCtxPushCurrent (*pctx);
 }
 
 CUresult
 cuCtxDestroy (CUcontext ctx)
 {
-  g_mutex_lock (&emulator_lock);
+  EmulatorCall *call = emulator_enter ();
+
   emulator_destroy_streams (ctx);
-  g_mutex_unlock (&emulator_lock);
+  emulator_leave (call);
   if (ctx == emulator_current_context ())
     n_pushed--;
   g_free (ctx);

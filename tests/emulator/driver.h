@@ -9,12 +9,15 @@
 /* Older names, by which GstCuda asks. */
 #define EXPORTED __attribute__ ((visibility ("default")))
 
-extern GMutex emulator_lock;
+/* One call runs at a time, and only its thread can reach device memory. */
+typedef GMutex EmulatorCall;
+EmulatorCall *emulator_enter (void);
+void emulator_leave (EmulatorCall *call);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmulatorCall, emulator_leave)
 
-/* Opens each call that needs a context. One such call runs at a time. */
+/* Opens each call that needs a context. */
 #define ENTER \
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
-      g_mutex_locker_new (&emulator_lock); \
+  G_GNUC_UNUSED g_autoptr (EmulatorCall) call = emulator_enter (); \
   if (!emulator_current_context ()) \
   return CUDA_ERROR_INVALID_CONTEXT
 
@@ -25,7 +28,7 @@ struct CUctx_st
 
 CUcontext emulator_current_context (void);
 
-/* The rest need the lock. */
+/* The rest are for within a call. */
 
 CUstream emulator_stream_new (CUcontext context, gboolean blocking);
 void emulator_destroy_streams (CUcontext context);

@@ -1,6 +1,10 @@
 /* Device and pinned memory. It starts as rubbish, and lies between guards that
- * are checked when it is freed. */
+ * are checked when it is freed. A protection key keeps device memory from all
+ * but the driver's calls. Without keys the key is -1, which protects nothing.
+ */
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "emulator/driver.h"
 
@@ -18,6 +22,46 @@ typedef struct
 
 static GSList *allocations;
 static gsize device_bytes_used;
+static int device_key = -1;
+
+static __attribute__ ((constructor)) void
+make_device_key (void)
+{
+  device_key = pkey_alloc (0, PKEY_DISABLE_ACCESS);
+}
+
+EmulatorCall *
+emulator_enter (void)
+{
+  static GMutex lock;
+
+  g_mutex_lock (&lock);
+  pkey_set (device_key, 0);
+  return &lock;
+}
+
+void
+emulator_leave (EmulatorCall *call)
+{
+  pkey_set (device_key, PKEY_DISABLE_ACCESS);
+  g_mutex_unlock (call);
+}
+
+static gsize
+count_block_bytes (gsize size)
+{
+  gsize page = getpagesize ();
+
+  return (size + 2 * GUARD_BYTES + page - 1) / page * page;
+}
+
+static void
+set_key (guint8 *block, gsize size, CUmemorytype type, int key)
+{
+  if (type == CU_MEMORYTYPE_DEVICE)
+    pkey_mprotect (
+        block, count_block_bytes (size), PROT_READ | PROT_WRITE, key);
+}
 
 static Allocation *
 find_allocation (gconstpointer address)
@@ -52,9 +96,10 @@ allocate (gpointer *memory, gsize size, CUmemorytype type)
     return CUDA_ERROR_INVALID_VALUE;
   if (device_bytes > DEVICE_BYTES - device_bytes_used ||
       posix_memalign (
-          (gpointer *) &block, GUARD_BYTES, size + 2 * GUARD_BYTES) != 0)
+          (gpointer *) &block, getpagesize (), count_block_bytes (size)) != 0)
     return CUDA_ERROR_OUT_OF_MEMORY;
   memset (block, POISON, size + 2 * GUARD_BYTES);
+  set_key (block, size, type, device_key);
   allocation = g_new (Allocation, 1);
   *allocation = (Allocation){ block + GUARD_BYTES, size, type };
   allocations = g_slist_prepend (allocations, allocation);
@@ -85,6 +130,7 @@ release (gpointer memory, CUmemorytype type)
   if (type == CU_MEMORYTYPE_DEVICE)
     device_bytes_used -= found->size;
   allocations = g_slist_remove (allocations, found);
+  set_key (found->start - GUARD_BYTES, found->size, type, 0);
   free (found->start - GUARD_BYTES);
   g_free (found);
   return CUDA_SUCCESS;
