@@ -2,7 +2,7 @@
 #include "support/pipeline.h"
 
 #define N_FRAMES 8
-#define N_CYCLES 200
+#define N_CYCLES TEST_AMOUNT (200, 10)
 /* An element never gives out the same one again. */
 #define TRACK_IDS "track-id\\D*\\d+"
 

@@ -1,9 +1,11 @@
 /* Many threads at once. These tests also run under ThreadSanitizer. */
 #include "support/stream.h"
 
-#define N_INSTANCES 16
+#define MAX_INSTANCES 16
+#define N_INSTANCES TEST_AMOUNT (MAX_INSTANCES, 3)
 #define N_FRAMES 10
-#define N_ROUNDS 12 /* meets each pairing of three and four choices */
+/* Twelve meet each pairing of three and four choices. */
+#define N_ROUNDS TEST_AMOUNT (12, 4)
 
 static GstVideoInfo
 usual_video (void)
@@ -156,8 +158,8 @@ new_instance (const TestSubject *subject, guint32 seed)
 static void
 check_instances (const TestSubject *subject)
 {
-  TestStream *streams[N_INSTANCES];
-  GThread *threads[N_INSTANCES];
+  TestStream *streams[MAX_INSTANCES];
+  GThread *threads[MAX_INSTANCES];
 
   for (guint i = 0; i < N_INSTANCES; i++)
     streams[i] = new_instance (subject, i);
