@@ -2,9 +2,12 @@
 #include "frame/view-pixel.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The CPU draws squares, whose stored rows stay in its cache if they turn. */
 #define SQUARE 32
+/* Stored rows that it turns at a time: a cache line of shown pixels. */
+#define BAND 16
 /* For CUV_LAYOUT_RGB32. */
 #define ROW_ALIGNMENT 16
 
@@ -35,12 +38,18 @@ cuv_view_for_pixels (
   return view;
 }
 
+static gboolean
+stretches (const CuvView *view)
+{
+  return view->stretched_width != view->width ||
+      view->stretched_height != view->height;
+}
+
 gboolean
 cuv_view_is_plain (const CuvView *view)
 {
   return !view->mirrors_x && !view->mirrors_y && !view->transposes &&
-      view->stretched_width == view->width &&
-      view->stretched_height == view->height;
+      !stretches (view);
 }
 
 static CuvRect
@@ -115,6 +124,53 @@ draw_rows (gpointer data, guint first, guint end, guint worker)
   }
 }
 
+/* @band holds @n_rows stored rows from @top on, in pixels of @size bytes. */
+CUV_INLINE void
+place_band (const CuvViewArgs *args, const guint8 *band, gssize top,
+    gssize n_rows, gssize size)
+{
+  const CuvView view = args->view;
+  gssize across = view.transposes ? args->shown.stride : size;
+  gssize down = view.transposes ? size : args->shown.stride;
+  guint8 *origin = args->shown.data +
+      (view.mirrors_x ? view.width - 1 : 0) * across +
+      (view.mirrors_y ? view.height - 1 - top : top) * down;
+
+  across *= view.mirrors_x ? -1 : 1;
+  down *= view.mirrors_y ? -1 : 1;
+  for (gssize x = 0; x < view.width; x++) {
+    for (gssize y = 0; y < n_rows; y++)
+      memcpy (origin + x * across + y * down,
+          band + (y * view.width + x) * size, size);
+  }
+}
+
+/* Without stretching pixels only move, so vector code can read whole rows. */
+static void
+turn_rows (gpointer data, guint first, guint end, guint worker)
+{
+  const CuvViewArgs *args = data;
+  const gsize width = args->view.width;
+  const gboolean gray = args->shown.step == 1;
+  g_autofree guint32 *pixels = g_new (guint32, BAND * width);
+  guint8 *bytes = (guint8 *) pixels;
+
+  for (gint32 top = (gint32) first; top < (gint32) end; top += BAND) {
+    gint32 n_rows = MIN (BAND, (gint32) end - top);
+
+    for (gint32 y = 0; y < n_rows; y++) {
+      if (gray)
+        cuv_frame_read_luma_row (&args->stored, top + y, bytes + y * width);
+      else
+        cuv_frame_read_pixel_row (&args->stored, top + y, pixels + y * width);
+    }
+    if (gray)
+      place_band (args, bytes, top, n_rows, 1);
+    else
+      place_band (args, bytes, top, n_rows, sizeof *pixels);
+  }
+}
+
 gboolean
 cuv_view_draw (const CuvView *view, CuvBackend *backend, const CuvFrame *stored,
     gboolean gray, CuvScratch *memory, CuvFrame *shown, GError **error)
@@ -137,8 +193,11 @@ cuv_view_draw (const CuvView *view, CuvBackend *backend, const CuvFrame *stored,
     return FALSE;
   if (cuv_backend_is_cuda (backend))
     view_draw (backend, cuv_grid_for_items (size.width, size.height), &args);
-  else
+  else if (stretches (view))
     cuv_backend_parallel_for (backend, size.height, SQUARE, draw_rows, &args);
+  else
+    cuv_backend_parallel_for (
+        backend, view->height, 4 * BAND, turn_rows, &args);
   *shown = gray
       ? cuv_frame_wrap_gray (data, stride, size.width, size.height)
       : cuv_frame_wrap_pixels (data, stride / step, size.width, size.height);

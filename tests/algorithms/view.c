@@ -7,7 +7,7 @@
 #include "support/suite.h"
 
 #define WIDTH 37
-#define HEIGHT 9
+#define HEIGHT 19
 
 static CuvView
 make_view (guint turn, gint pixel_width, gint pixel_height)
