@@ -1,6 +1,8 @@
 /* Follows the image-orientation tag, and finds the flips that outdate it. */
 #include "detect/orientation.h"
 
+#include <string.h>
+
 /* Ends the walk through a pipeline that feeds itself. */
 #define MAX_PADS_UPSTREAM 1024
 
@@ -38,16 +40,33 @@ compare_tag (gconstpointer sink, gconstpointer wanted)
       !carries_tag (source, *(const GstVideoOrientationMethod *) wanted);
 }
 
-/* The first of the sink @pads that got the tag. Takes @pads, or NULL. */
+/* The first of the sink @pads that got the tag. Failing that, and if the tag
+ * @must_have_come, the first of all. Takes @pads, or NULL. */
 static GstPad *
-find_carrier (GstIterator *pads, GstVideoOrientationMethod method)
+find_carrier (GstIterator *pads, GstVideoOrientationMethod method,
+    gboolean must_have_come)
 {
   g_autoptr (GstIterator) owned = pads;
   g_auto (GValue) item = G_VALUE_INIT;
 
-  return owned && gst_iterator_find_custom (owned, compare_tag, &item, &method)
+  if (!owned)
+    return NULL;
+  if (gst_iterator_find_custom (owned, compare_tag, &item, &method))
+    return g_value_dup_object (&item);
+  gst_iterator_resync (owned);
+  return must_have_come && gst_iterator_next (owned, &item) == GST_ITERATOR_OK
       ? g_value_dup_object (&item)
       : NULL;
+}
+
+/* Before a queue, later tags or the next stream may have replaced the tag on
+ * every pad. Its absence there does not show where it arose. */
+static gboolean
+may_have_moved_on (
+    GstElement *element, GstPad *source, GstVideoOrientationMethod method)
+{
+  return (element && strstr (G_OBJECT_TYPE_NAME (element), "Queue")) ||
+      !carries_tag (source, method);
 }
 
 /* Walks back to where the tag arose. What turned the picture before that is
@@ -62,16 +81,17 @@ find_flips (GstPad *start, GstVideoOrientationMethod method)
     g_autoptr (GstPad) source = gst_pad_get_peer (sink);
     g_autoptr (GstElement) element =
         source ? gst_pad_get_parent_element (source) : NULL;
+    gboolean is_flip = GST_IS_VIDEO_DIRECTION (element);
 
     gst_clear_object (&sink);
-    if (GST_IS_VIDEO_DIRECTION (element)) {
-      /* Not by the pads' links, which lead into a flip that is a bin. */
-      sink = find_carrier (gst_element_iterate_sink_pads (element), method);
-      if (sink)
-        flips = g_slist_prepend (flips, g_steal_pointer (&element));
-    } else if (source) {
-      sink = find_carrier (gst_pad_iterate_internal_links (source), method);
-    }
+    if (!source)
+      break;
+    /* The pads' links would lead into a flip that is a bin. */
+    sink = find_carrier (is_flip ? gst_element_iterate_sink_pads (element)
+                                 : gst_pad_iterate_internal_links (source),
+        method, may_have_moved_on (element, source, method));
+    if (sink && is_flip)
+      flips = g_slist_prepend (flips, g_steal_pointer (&element));
   }
   return flips;
 }

@@ -113,17 +113,15 @@ compare_boxes (gconstpointer a, gconstpointer b)
   return cuv_rect_compare (a, b);
 }
 
-/* Takes @buffer. Returns the boxes found in it, as if stored in @storage. */
+/* The boxes of @buffer, as if stored in @storage. */
 static gchar *
-find (TestStream *stream, GstBuffer *buffer, const Storage *storage)
+list_boxes (GstBuffer *buffer, const Storage *storage)
 {
   g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (CuvRect));
   GString *text = g_string_new (NULL);
   GstCudaVisionObject object;
 
-  test_stream_push (stream, test_stream_place (stream, &stream->info, buffer));
-  for (guint id = 0; gst_cuda_vision_get_object (stream->last, id, &object);
-       id++) {
+  for (guint id = 0; gst_cuda_vision_get_object (buffer, id, &object); id++) {
     CuvRect box = store_box (storage,
         (CuvRect){ (gint) object.x, (gint) object.y, (gint) object.width,
             (gint) object.height });
@@ -138,6 +136,14 @@ find (TestStream *stream, GstBuffer *buffer, const Storage *storage)
         text, "%dx%d at %d,%d; ", box.width, box.height, box.x, box.y);
   }
   return g_string_free (text, FALSE);
+}
+
+/* Takes @buffer. */
+static gchar *
+find (TestStream *stream, GstBuffer *buffer, const Storage *storage)
+{
+  test_stream_push (stream, test_stream_place (stream, &stream->info, buffer));
+  return list_boxes (stream->last, storage);
 }
 
 /* Pushes a picture that is stored as @sent, and reaches the detector as
@@ -300,6 +306,33 @@ GST_START_TEST (a_tag_from_behind_the_flip_counts)
 }
 GST_END_TEST
 
+/* The queue holds the tag back until another has replaced it upstream. */
+GST_START_TEST (a_flip_is_found_behind_a_queue)
+{
+  TestSubject subject = { test_edge_detector (0), __i__, FALSE };
+  g_autoptr (TestStream) plain = start (&subject, "", "", UPRIGHT);
+  g_autoptr (TestStream) stream =
+      start (&subject, "videoflip video-direction=90r ! queue !", "", SIDEWAYS);
+  GstHarness *harness = stream->harness;
+  GstPad *outlet = test_harness_find (harness, "queue")->srcpads->data;
+  gulong block = gst_pad_add_probe (
+      outlet, GST_PAD_PROBE_TYPE_BLOCK_DOWNSTREAM, NULL, NULL, NULL);
+  g_autoptr (GstBuffer) result = NULL;
+  g_autofree gchar *expected = find (plain, store_picture (UPRIGHT), UPRIGHT);
+  g_autofree gchar *found = NULL;
+
+  send_tag (stream, SIDEWAYS->tag);
+  gst_harness_push_event (harness,
+      gst_event_new_tag (gst_tag_list_new (GST_TAG_BITRATE, 1000U, NULL)));
+  gst_pad_remove_probe (outlet, block);
+  result = gst_harness_push_and_pull (harness, store_picture (SIDEWAYS));
+  found = list_boxes (result, UPRIGHT);
+  /* A failure would otherwise wait for the queue's thread. */
+  g_clear_pointer (&stream, test_stream_free);
+  fail_unless_equals_string (found, expected);
+}
+GST_END_TEST
+
 /* Pixels twice as long along @axis, so that the picture has half as many. */
 static GstBuffer *
 squeeze (TestStream *stream, const Storage *storage, gint axis)
@@ -411,6 +444,7 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, a_flip_that_turns_outdates_the_tag);
   test_add_on_each_backend (tcase, a_flip_is_followed_while_playing);
   test_add_on_each_backend (tcase, a_tag_from_behind_the_flip_counts);
+  test_add_on_each_backend (tcase, a_flip_is_found_behind_a_queue);
   test_add_on_each_backend (tcase, long_pixels_are_made_square);
   test_add_on_each_backend (tcase, masks_and_parents_turn_with_the_picture);
 }
