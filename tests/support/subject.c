@@ -111,7 +111,8 @@ test_check_each_subject (TestBackend backend, TestSubjectFunc check)
     "cudabgfg method=adaptive fill-holes=true",
     test_edge_detector (0),
 #ifdef HAVE_ONNX
-    test_face_detector (),
+    /* The scene has no bright squares, only lighter patches. */
+    keep (g_strconcat (test_face_detector (), " min-confidence=0.0005", NULL)),
 #endif
     "cudabgfg zones=\"0,0 1,0 1,0.9 0.2,1\" ! cudavisionoverlay",
     "cudabgfg ! cudavisionjson",
