@@ -1,5 +1,6 @@
 /* Prints the motion events of many cameras or files, in one CUDA context. Each
- * has a pipeline of its own, so one that fails leaves the others running.
+ * has a pipeline of its own, so one that fails leaves the others running. It is
+ * a start for a program of your own; `cudavision watch` also reconnects.
  *
  *   many-cameras rtsp://door/stream rtsp://yard/stream drive.mp4 */
 #include <gst/gst.h>

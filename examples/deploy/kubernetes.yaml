@@ -1,14 +1,14 @@
 # UNTESTED: this manifest has not been applied to a cluster.
 #
-# One pod for each GPU. Pod cudavision-N watches the cameras that the secret
-# lists under its name:
-#   kubectl create secret generic cameras --from-file=cudavision-0 --from-file=cudavision-1
+# One pod for each GPU, on Kubernetes 1.28 or later. The pods divide the cameras
+# of one configuration, which has clips=/results:
+#   kubectl create secret generic cameras --from-file=cameras.ini
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
   name: cudavision
 spec:
-  replicas: 2 # the number of GPUs
+  replicas: 2 # the number of GPUs; --shard below has it too
   podManagementPolicy: Parallel
   serviceName: cudavision
   selector:
@@ -25,19 +25,18 @@ spec:
       containers:
         - name: cudavision
           image: gst-cudavision:0.1.0 # built from the Containerfile, in your registry
-          args: ["/cameras/$(POD_NAME)"]
-          workingDir: /results
+          args: ["watch", "/etc/cudavision/cameras.ini", "--shard", "$(POD_INDEX)/2"]
           env:
-            - name: POD_NAME
+            - name: POD_INDEX
               valueFrom:
                 fieldRef:
-                  fieldPath: metadata.name
+                  fieldPath: metadata.labels['apps.kubernetes.io/pod-index']
           resources:
             limits:
               nvidia.com/gpu: 1
           volumeMounts:
             - name: cameras
-              mountPath: /cameras
+              mountPath: /etc/cudavision
               readOnly: true
             - name: results
               mountPath: /results

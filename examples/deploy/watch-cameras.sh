@@ -1,18 +1,18 @@
 #!/bin/bash
-# UNTESTED with cameras. Analyses the H.264 cameras whose RTSP addresses are in
-# the file LIST, one to a line, and appends what camera N shows to N.ndjson.
-# One pipeline holds them all, so that they share a CUDA context.
+# Watches the cameras whose addresses are in the file LIST, one to a line, and
+# appends the events of camera N, counted from 0, to N.ndjson.
 set -euo pipefail
 
 list=${1:?usage: watch-cameras.sh LIST}
-mapfile -t cameras < <(grep . "$list")
+config=$(mktemp)
+# It holds passwords, so it lives only as an open file.
+exec 3>"$config"
+rm "$config"
+awk '/[^[:space:]]/ { print "[camera " n++ "]\nuri=" $0 }' <"$list" >&3
 
-pipeline=()
-for n in "${!cameras[@]}"; do
-  pipeline+=(rtspsrc "location=${cameras[n]}" protocols=tcp
-    ! rtph264depay ! h264parse ! nvh264dec
-    ! cudabgfg backend=cuda ! cudahaardetect backend=cuda search=motion updates=none
-    ! cudavisionjson skip-empty=true
-    ! filesink "location=$n.ndjson" append=true buffer-mode=unbuffered async=false)
-done
-exec gst-launch-1.0 "${pipeline[@]}"
+exec cudavision watch /dev/fd/3 > >(
+  trap '' INT TERM
+  while read -r line; do
+    [[ $line =~ \"source\":\"([0-9]+)\" ]] && echo "$line" >>"${BASH_REMATCH[1]}.ndjson"
+  done
+)

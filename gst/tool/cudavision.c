@@ -17,6 +17,7 @@ static const Command commands[] = {
   { "scan", "List the times at which something happens in recordings",
       cuv_scan_main },
   { "redact", "Hide the faces in a video", cuv_redact_main },
+  { "watch", "Print the events of cameras, and save clips", cuv_watch_main },
   { "get-model", "Download the face model", cuv_get_model_main },
   { NULL },
 };

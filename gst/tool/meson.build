@@ -29,8 +29,16 @@ command_sources = files(
   'scan/pass.c',
   'scan/scan.c',
   'scan/scanner.c',
+  'watch/address.c',
+  'watch/archive.c',
+  'watch/config.c',
+  'watch/entries.c',
+  'watch/feed.c',
+  'watch/source.c',
+  'watch/watch.c',
+  'watch/watcher.c',
 )
-command_deps = [algorithms_dep, gst_dep, gst_video_dep, json_dep, curl_dep,
+command_deps = [elements_dep, gst_dep, gst_video_dep, json_dep, curl_dep,
   dependency('gio-2.0', include_type: 'system')]
 
 plugins_from_bindir = run_command('realpath', '--canonicalize-missing', '--no-symlinks',

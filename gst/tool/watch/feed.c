@@ -1,0 +1,245 @@
+/* Builds a camera's pipeline, and adds its streams as they show. */
+#include "watch/feed.h"
+
+#include "common/console.h"
+#include "common/properties.h"
+#include "common/runtime.h"
+#include "watch/source.h"
+
+#define MAX_BACKLOG_SIZE (64 << 20)
+/* Past this the analysis leaves frames out, so as not to fall behind for good.
+ */
+#define MAX_BACKLOG_TIME (3 * GST_SECOND)
+
+struct CuvFeed
+{
+  const CuvCamera *camera;
+  CuvArchive *archive;
+  GstElement *pipeline, *tee, *backlog, *recorder;
+  GstPad *frames;
+
+  GMutex lock;
+  GstElement *video, *audio; /* where each stream enters, once it shows */
+  const gchar *ending;
+  gint64 last_frame_time;
+};
+
+static void
+on_overrun (GstElement *queue, gpointer unused)
+{
+  GST_ELEMENT_ERROR (queue, STREAM, FAILED,
+      ("Decoding or saving cannot keep up with the camera"), (NULL));
+}
+
+/* A full queue would make the source hoard packets without a limit. */
+static GstElement *
+add_queue (CuvFeed *feed)
+{
+  GstElement *queue = gst_element_factory_make_full ("queue", "max-size-bytes",
+      MAX_BACKLOG_SIZE, "max-size-buffers", 0, "max-size-time", (guint64) 0,
+      NULL);
+
+  g_signal_connect (queue, "overrun", G_CALLBACK (on_overrun), NULL);
+  gst_bin_add (GST_BIN (feed->pipeline), queue);
+  return queue;
+}
+
+static GstPadProbeReturn
+on_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  CuvFeed *feed = data;
+  gboolean is_first;
+  guint64 backlog;
+
+  g_mutex_lock (&feed->lock);
+  is_first = feed->last_frame_time == 0;
+  feed->last_frame_time = g_get_monotonic_time ();
+  g_mutex_unlock (&feed->lock);
+  if (is_first)
+    gst_element_post_message (feed->pipeline,
+        gst_message_new_application (
+            NULL, gst_structure_new_empty ("connected")));
+
+  g_object_get (feed->backlog, "current-level-time", &backlog, NULL);
+  if (backlog <= MAX_BACKLOG_TIME)
+    return GST_PAD_PROBE_OK;
+  cuv_say_once ("%s: The analysis cannot keep up, and leaves frames out.",
+      feed->camera->name);
+  return GST_PAD_PROBE_DROP;
+}
+
+static gchar *
+name_clip (GstElement *recorder, guint number, CuvFeed *feed)
+{
+  return cuv_archive_open_clip (feed->archive, feed->camera, feed->ending);
+}
+
+static void
+add_video (CuvFeed *feed, const gchar *type)
+{
+  gboolean fits_mp4 =
+      g_str_equal (type, "video/x-h264") || g_str_equal (type, "video/x-h265");
+
+  feed->ending = fits_mp4 ? "mp4" : "mkv";
+  feed->video = feed->tee;
+}
+
+static void
+add_audio (CuvFeed *feed, GstCaps *caps)
+{
+  g_autoptr (GstCaps) accepted = gst_pad_template_get_caps (
+      gst_element_get_pad_template (feed->recorder, "audio"));
+
+  if (!gst_caps_can_intersect (caps, accepted)) {
+    cuv_say_once ("%s: Clips cannot hold the camera's sound, which is %s.",
+        feed->camera->name,
+        gst_structure_get_name (gst_caps_get_structure (caps, 0)));
+    return;
+  }
+  feed->audio = add_queue (feed);
+  gst_element_link_pads (feed->audio, "src", feed->recorder, "audio");
+  gst_element_sync_state_with_parent (feed->audio);
+}
+
+/* Takes the first stream of each kind. */
+static void
+on_stream (GstPad *pad, GstCaps *caps, gpointer data)
+{
+  CuvFeed *feed = data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+  const gchar *type = gst_structure_get_name (gst_caps_get_structure (caps, 0));
+  GstElement *entry = NULL;
+
+  if (g_str_has_prefix (type, "audio/")) {
+    if (feed->recorder && !feed->audio) {
+      add_audio (feed, caps);
+      entry = feed->audio;
+    }
+  } else if (!feed->video &&
+      (g_str_has_prefix (type, "video/") ||
+          g_str_has_prefix (type, "image/"))) {
+    add_video (feed, type);
+    entry = feed->video;
+  }
+  if (entry)
+    cuv_source_link (feed->camera, pad, entry);
+}
+
+static gboolean
+add_recorder (CuvFeed *feed, GstElement *analysis, GError **error)
+{
+  GstElement *queue = add_queue (feed);
+  gpointer name, text;
+  GHashTableIter iter;
+
+  feed->recorder = cuv_bin_make (feed->pipeline, "cudavisionrecord", error);
+  if (!feed->recorder)
+    return FALSE;
+  g_hash_table_iter_init (&iter, feed->camera->recording);
+  while (g_hash_table_iter_next (&iter, &name, &text))
+    cuv_set_property (feed->recorder, name, text, NULL);
+  g_signal_connect (
+      feed->recorder, "format-location", G_CALLBACK (name_clip), feed);
+  gst_element_link (feed->tee, queue);
+  gst_element_link_pads (queue, "src", feed->recorder, "video");
+  gst_element_link_pads (analysis, "src", feed->recorder, "trigger");
+  return TRUE;
+}
+
+static gboolean
+add_analysis (CuvFeed *feed, GError **error)
+{
+  GstElement *analysis = cuv_analysis_new (feed->camera->analysis, error);
+  GstElement *sink;
+
+  if (!analysis)
+    return FALSE;
+  feed->tee = gst_element_factory_make ("tee", NULL);
+  feed->backlog = add_queue (feed);
+  gst_bin_add_many (GST_BIN (feed->pipeline), feed->tee, analysis, NULL);
+  gst_element_link_many (feed->tee, feed->backlog, analysis, NULL);
+  feed->frames = gst_element_get_static_pad (
+      cuv_analysis_get_subtractor (analysis), "sink");
+  gst_pad_add_probe (
+      feed->frames, GST_PAD_PROBE_TYPE_BUFFER, on_frame, feed, NULL);
+  if (feed->camera->folder)
+    return add_recorder (feed, analysis, error);
+
+  sink = gst_element_factory_make_full (
+      "fakesink", "async", FALSE, "enable-last-sample", FALSE, NULL);
+  gst_bin_add (GST_BIN (feed->pipeline), sink);
+  return gst_element_link (analysis, sink);
+}
+
+CuvFeed *
+cuv_feed_new (const CuvCamera *camera, CuvArchive *archive, GError **error)
+{
+  g_autoptr (CuvFeed) feed = g_new0 (CuvFeed, 1);
+
+  feed->camera = camera;
+  feed->archive = archive;
+  feed->pipeline = cuv_pipeline_new ();
+  g_mutex_init (&feed->lock);
+  if (!add_analysis (feed, error) ||
+      !cuv_source_add (feed->pipeline, camera, on_stream, feed, error))
+    return NULL;
+  return g_steal_pointer (&feed);
+}
+
+void
+cuv_feed_free (CuvFeed *feed)
+{
+  gst_element_set_state (feed->pipeline, GST_STATE_NULL);
+  cuv_archive_close_clip (feed->archive, feed->camera, NULL);
+  gst_clear_object (&feed->frames);
+  gst_object_unref (feed->pipeline);
+  g_mutex_clear (&feed->lock);
+  g_free (feed);
+}
+
+void
+cuv_feed_start (CuvFeed *feed)
+{
+  gst_element_set_state (feed->pipeline, GST_STATE_PLAYING);
+}
+
+GstBus *
+cuv_feed_get_bus (CuvFeed *feed)
+{
+  return GST_ELEMENT_BUS (feed->pipeline);
+}
+
+gint64
+cuv_feed_get_last_frame_time (CuvFeed *feed)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+
+  return feed->last_frame_time;
+}
+
+static void
+end_stream (GstElement *entry)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (entry, "sink");
+
+  gst_pad_send_event (pad, gst_event_new_eos ());
+}
+
+void
+cuv_feed_end (CuvFeed *feed)
+{
+  GstElement *audio;
+
+  g_mutex_lock (&feed->lock);
+  audio = feed->audio;
+  g_mutex_unlock (&feed->lock);
+  end_stream (feed->tee);
+  if (audio)
+    end_stream (audio);
+}
+
+void
+cuv_feed_end_analysis (CuvFeed *feed)
+{
+  gst_pad_send_event (feed->frames, gst_event_new_eos ());
+}

@@ -1,0 +1,29 @@
+/* The pipeline of one connection to a camera:
+ *
+ *   source ! parsebin ! tee ! queue ! analysis ! rec.trigger
+ *                       tee. ! queue ! rec.video
+ *            parsebin ! queue ! rec.audio
+ */
+#pragma once
+
+#include "watch/archive.h"
+
+typedef struct CuvFeed CuvFeed;
+
+CuvFeed *cuv_feed_new (
+    const CuvCamera *camera, CuvArchive *archive, GError **error);
+void cuv_feed_free (CuvFeed *feed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvFeed, cuv_feed_free)
+
+/* A failure is an error on the bus. The first frame to reach the analysis is
+ * the application message `connected`, ahead of every event. */
+void cuv_feed_start (CuvFeed *feed);
+GstBus *cuv_feed_get_bus (CuvFeed *feed);
+/* When a frame was last decoded, in GLib's monotonic time, or 0. */
+gint64 cuv_feed_get_last_frame_time (CuvFeed *feed);
+
+/* Ends the streams behind the source, which may be frozen, so that events and
+ * clips are closed. */
+void cuv_feed_end (CuvFeed *feed);
+/* Ends the stream behind the decoder, for when that has failed. */
+void cuv_feed_end_analysis (CuvFeed *feed);

@@ -1,0 +1,234 @@
+/* Connects to a camera again and again, and prints what happens. */
+#include "watch/watcher.h"
+
+#include <malloc.h>
+#include <stdio.h>
+
+#include "common/console.h"
+#include "json/line.h"
+#include "watch/feed.h"
+#include "watch/source.h"
+
+#define SHORTEST_PAUSE (G_TIME_SPAN_SECOND / 2)
+#define LONGEST_PAUSE (15 * G_TIME_SPAN_SECOND)
+#define TIME_TO_CLOSE (10 * G_TIME_SPAN_SECOND)
+
+struct CuvWatcher
+{
+  const CuvCamera *camera;
+  CuvArchive *archive;
+  GTimeSpan delay;
+  GCancellable *stop;
+  GThread *thread;
+  gchar *fault; /* why the camera is lost, or NULL */
+};
+
+static void
+print_event (CuvWatcher *watcher, const GstStructure *fields)
+{
+  g_autoptr (GString) line = gst_cuda_vision_json_write_line (
+      gst_cuda_vision_json_describe_event (fields), watcher->camera->name);
+
+  /* Each call of stdio's is atomic, so lines of two cameras never mix. */
+  if (fputs (line->str, stdout) == EOF || fflush (stdout) == EOF)
+    g_cancellable_cancel (watcher->stop);
+}
+
+static void
+print_state (CuvWatcher *watcher, const gchar *name, const gchar *reason)
+{
+  g_autoptr (GstStructure) fields = gst_structure_new (name, "wall-time",
+      G_TYPE_UINT64, (guint64) g_get_real_time () * GST_USECOND, NULL);
+
+  if (reason)
+    gst_structure_set (fields, "reason", G_TYPE_STRING, reason, NULL);
+  print_event (watcher, fields);
+}
+
+/* An outage is one line, however many tries it takes. */
+static void
+note_fault (CuvWatcher *watcher, const gchar *fault)
+{
+  if (!watcher->fault)
+    print_state (watcher, "lost", fault);
+  if (g_strcmp0 (fault, watcher->fault) != 0)
+    cuv_say ("%s: %s", watcher->camera->name, fault);
+  g_free (watcher->fault);
+  watcher->fault = g_strdup (fault);
+}
+
+static gboolean
+is_from_plugin (GstMessage *message)
+{
+  GstObject *sender = GST_MESSAGE_SRC (message);
+  GstElementFactory *factory = GST_IS_ELEMENT (sender)
+      ? gst_element_get_factory (GST_ELEMENT (sender))
+      : NULL;
+
+  return factory &&
+      g_strcmp0 (
+          gst_plugin_feature_get_plugin_name (GST_PLUGIN_FEATURE (factory)),
+          "cudavision") == 0;
+}
+
+static void
+report (CuvWatcher *watcher, GstMessage *message)
+{
+  const GstStructure *fields = gst_message_get_structure (message);
+  g_autoptr (GError) warning = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_APPLICATION) {
+    g_clear_pointer (&watcher->fault, g_free);
+    print_state (watcher, "connected", NULL);
+  } else if (!is_from_plugin (message)) {
+    return;
+  } else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING) {
+    gst_message_parse_warning (message, &warning, NULL);
+    cuv_say ("%s: %s", watcher->camera->name, warning->message);
+  } else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ELEMENT) {
+    print_event (watcher, fields);
+    if (gst_structure_has_name (fields, "clip"))
+      cuv_archive_close_clip (watcher->archive, watcher->camera,
+          gst_structure_get_string (fields, "location"));
+  }
+}
+
+/* Sleeps until @deadline, unless @bus has a message or @stop is cancelled
+ * before. Either may be NULL. */
+static void
+sleep_until (gint64 deadline, GstBus *bus, GCancellable *stop)
+{
+  gint64 left = deadline - g_get_monotonic_time ();
+  GPollFD files[2];
+  guint n_files = g_cancellable_make_pollfd (stop, files) ? 1 : 0;
+
+  if (bus)
+    gst_bus_get_pollfd (bus, &files[n_files++]);
+  g_poll (files, n_files, left > 0 ? left / G_TIME_SPAN_MILLISECOND + 1 : 0);
+  g_cancellable_release_fd (stop);
+}
+
+/* Reports what the bus has until the next error or end of stream, which it
+ * returns. NULL means that @deadline came, or that @stop was cancelled. */
+static GstMessage *
+follow (CuvWatcher *watcher, CuvFeed *feed, gint64 deadline, GCancellable *stop)
+{
+  GstBus *bus = cuv_feed_get_bus (feed);
+
+  while (!g_cancellable_is_cancelled (stop)) {
+    g_autoptr (GstMessage) message = gst_bus_pop (bus);
+
+    if (!message && g_get_monotonic_time () >= deadline)
+      break;
+    if (!message)
+      sleep_until (deadline, bus, stop);
+    else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR ||
+        GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
+      return g_steal_pointer (&message);
+    else
+      report (watcher, message);
+  }
+  return NULL;
+}
+
+static void
+close_events_and_clips (CuvWatcher *watcher, CuvFeed *feed)
+{
+  gint64 deadline = g_get_monotonic_time () + TIME_TO_CLOSE;
+
+  cuv_feed_end (feed);
+  for (;;) {
+    g_autoptr (GstMessage) message = follow (watcher, feed, deadline, NULL);
+
+    if (!message || GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
+      return;
+    /* A queue whose decoder has failed answers the end with an error. */
+    if (!cuv_source_has_sent (message))
+      cuv_feed_end_analysis (feed);
+  }
+}
+
+/* Why the connection ended, or NULL if it was told to stop. */
+static gchar *
+stay_connected (CuvWatcher *watcher, CuvFeed *feed)
+{
+  const CuvCamera *camera = watcher->camera;
+  GTimeSpan timeout = (GTimeSpan) (camera->timeout * G_TIME_SPAN_SECOND);
+  gint64 last_sign = g_get_monotonic_time (), last_frame;
+  g_autoptr (GstMessage) message = NULL;
+
+  cuv_feed_start (feed);
+  for (;;) {
+    message = follow (watcher, feed, last_sign + timeout, watcher->stop);
+    last_frame = cuv_feed_get_last_frame_time (feed);
+    if (message || last_frame <= last_sign)
+      break;
+    last_sign = last_frame;
+  }
+  if (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
+    return g_strdup ("The stream ended");
+  if (last_frame > 0)
+    close_events_and_clips (watcher, feed);
+  if (message)
+    return cuv_source_explain (camera, message);
+  if (g_cancellable_is_cancelled (watcher->stop))
+    return NULL;
+  return g_strdup_printf ("No frame came for %g s", camera->timeout);
+}
+
+/* Whether any frame came. */
+static gboolean
+connect_once (CuvWatcher *watcher)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (CuvFeed) feed =
+      cuv_feed_new (watcher->camera, watcher->archive, &error);
+  g_autofree gchar *fault =
+      feed ? stay_connected (watcher, feed) : g_strdup (error->message);
+
+  if (fault)
+    note_fault (watcher, fault);
+  return feed && cuv_feed_get_last_frame_time (feed) > 0;
+}
+
+static gpointer
+watch (gpointer data)
+{
+  CuvWatcher *watcher = data;
+  GTimeSpan pause = 0, delay = watcher->delay;
+
+  for (;;) {
+    sleep_until (g_get_monotonic_time () + delay, NULL, watcher->stop);
+    if (g_cancellable_is_cancelled (watcher->stop))
+      return NULL;
+    if (connect_once (watcher)) {
+      pause = 0;
+      /* Else each of malloc's arenas comes to keep its largest size. */
+      malloc_trim (0);
+    }
+    pause = CLAMP (2 * pause, SHORTEST_PAUSE, LONGEST_PAUSE);
+    /* Cameras that dropped together should not all knock together. */
+    delay = (GTimeSpan) (pause * g_random_double_range (0.75, 1));
+  }
+}
+
+CuvWatcher *
+cuv_watcher_start (const CuvCamera *camera, CuvArchive *archive,
+    GTimeSpan delay, GCancellable *stop)
+{
+  CuvWatcher *watcher = g_new (CuvWatcher, 1);
+
+  *watcher = (CuvWatcher){
+    .camera = camera, .archive = archive, .delay = delay, .stop = stop
+  };
+  watcher->thread = g_thread_new ("watcher", watch, watcher);
+  return watcher;
+}
+
+void
+cuv_watcher_free (CuvWatcher *watcher)
+{
+  g_thread_join (watcher->thread);
+  g_free (watcher->fault);
+  g_free (watcher);
+}
