@@ -29,12 +29,13 @@ typedef struct
   CuvBackend parent;
   const CuvDriver *driver;
   CUstream stream;
-  CUevent done;
+  CUevent done, mark;
   GHashTable *modules; /* CuvModule -> CUmodule */
   GHashTable *kernels; /* CuvKernel -> LoadedKernel */
   GHashTable *shared; /* the allocations that are host memory */
   gboolean busy;
   gint64 usual_wait_us;
+  gint64 waited_for_mark_us; /* which counts with the next whole wait */
   GError *failure; /* the first since the last finish */
 } CudaBackend;
 
@@ -82,6 +83,14 @@ report_failure (CudaBackend *self, GError **error)
   return FALSE;
 }
 
+/* If this returns TRUE, clear `is_spinning` afterwards. */
+static gboolean
+start_spinning (const CudaBackend *self)
+{
+  return self->usual_wait_us < LONGEST_SPIN_US &&
+      !atomic_flag_test_and_set (&is_spinning);
+}
+
 static void
 wait_until_idle (CuvBackend *backend)
 {
@@ -90,9 +99,9 @@ wait_until_idle (CuvBackend *backend)
 
   if (!self->busy || !enter (self))
     return;
-  start = g_get_monotonic_time ();
-  if (self->usual_wait_us < LONGEST_SPIN_US &&
-      !atomic_flag_test_and_set (&is_spinning)) {
+  start = g_get_monotonic_time () - self->waited_for_mark_us;
+  self->waited_for_mark_us = 0;
+  if (start_spinning (self)) {
     CALL (self, cuStreamSynchronize, self->stream);
     atomic_flag_clear (&is_spinning);
   } else if (CALL (self, cuEventRecord, self->done, self->stream)) {
@@ -111,6 +120,35 @@ cuda_finish (CuvBackend *backend, GError **error)
 
   wait_until_idle (backend);
   return report_failure (self, error);
+}
+
+static void
+cuda_mark (CuvBackend *backend)
+{
+  CudaBackend *self = (CudaBackend *) backend;
+
+  if (!enter_to_queue (self))
+    return;
+  CALL (self, cuEventRecord, self->mark, self->stream);
+  leave (self);
+}
+
+static gboolean
+cuda_finish_to_mark (CuvBackend *backend, GError **error)
+{
+  CudaBackend *self = (CudaBackend *) backend;
+  gint64 start = g_get_monotonic_time ();
+
+  /* Being woken twice would cost more than the head start gains. */
+  if (self->failure || !start_spinning (self))
+    return cuda_finish (backend, error);
+  if (enter (self)) {
+    CALL (self, cuEventSynchronize, self->mark);
+    leave (self);
+  }
+  atomic_flag_clear (&is_spinning);
+  self->waited_for_mark_us = g_get_monotonic_time () - start;
+  return !self->failure || cuda_finish (backend, error);
 }
 
 static void
@@ -344,6 +382,8 @@ cuda_free (CuvBackend *backend)
   if (enter (self)) {
     if (self->done)
       CALL (self, cuEventDestroy, self->done);
+    if (self->mark)
+      CALL (self, cuEventDestroy, self->mark);
     if (self->stream)
       CALL (self, cuStreamDestroy, self->stream);
     leave (self);
@@ -386,6 +426,7 @@ open_device (CudaBackend *self)
   CALL (self, cuStreamCreate, &self->stream, CU_STREAM_NON_BLOCKING);
   CALL (self, cuEventCreate, &self->done,
       CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
+  CALL (self, cuEventCreate, &self->mark, CU_EVENT_DISABLE_TIMING);
 }
 
 CuvBackend *
@@ -400,6 +441,8 @@ cuv_backend_new_cuda (gpointer context, GError **error)
     .launch = cuda_launch,
     .wait = wait_until_idle,
     .finish = cuda_finish,
+    .mark = cuda_mark,
+    .finish_to_mark = cuda_finish_to_mark,
   };
   const CuvDriver *driver = cuv_driver_get (error);
   CudaBackend *self;

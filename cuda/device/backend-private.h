@@ -18,6 +18,8 @@ typedef struct
       const CuvGrid *grid, gconstpointer arguments);
   void (*wait) (CuvBackend *backend);
   gboolean (*finish) (CuvBackend *backend, GError **error);
+  void (*mark) (CuvBackend *backend);
+  gboolean (*finish_to_mark) (CuvBackend *backend, GError **error);
 } CuvBackendOps;
 
 struct CuvBackend

@@ -93,3 +93,16 @@ cuv_backend_finish (CuvBackend *backend, GError **error)
 {
   return !backend->ops->finish || backend->ops->finish (backend, error);
 }
+
+void
+cuv_backend_mark (CuvBackend *backend)
+{
+  if (backend->ops->mark)
+    backend->ops->mark (backend);
+}
+
+gboolean
+cuv_backend_finish_to_mark (CuvBackend *backend, GError **error)
+{
+  return !backend->ops->mark || backend->ops->finish_to_mark (backend, error);
+}

@@ -71,6 +71,10 @@ gpointer cuv_backend_unshare (CuvBackend *backend, gconstpointer key);
 
 /* Waits for all queued work. */
 gboolean cuv_backend_finish (CuvBackend *backend, GError **error);
+/* The second waits for the work that was queued before the first, so that the
+ * host can use its results while later work runs. */
+void cuv_backend_mark (CuvBackend *backend);
+gboolean cuv_backend_finish_to_mark (CuvBackend *backend, GError **error);
 
 /* Made by CUV_KERNEL. The loaded function is remembered by this address. */
 typedef struct
