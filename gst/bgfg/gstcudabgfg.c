@@ -189,9 +189,13 @@ subtract (GstCudaBgFg *self, const CuvMask *mask, CuvMoment now, GError **error)
     gst_cuda_bg_fg_trigger_forget (&self->trigger);
   }
 
-  if (!cuv_subtractor_start (self->subtractor, settings, frame, mask, error) ||
-      !gst_cuda_bg_fg_trigger_start (
-          &self->trigger, &self->settings, backend, frame, now, error))
+  /* In this order, the host follows the objects while the GPU makes the mask.
+   */
+  if (!gst_cuda_bg_fg_trigger_start (
+          &self->trigger, &self->settings, backend, frame, now, error) ||
+      !cuv_subtractor_start (self->subtractor, settings, frame, mask, error) ||
+      !gst_cuda_bg_fg_trigger_finish (
+          &self->trigger, &self->settings, now, error))
     return NULL;
   gst_cuda_bg_fg_results_prepare (self->results, &self->settings);
   result = cuv_subtractor_finish (self->subtractor, settings, mask, error);
@@ -225,8 +229,7 @@ gst_cuda_bg_fg_process (
   if (result->restart_cause)
     GST_DEBUG_OBJECT (self, "the model starts anew at %" GST_TIME_FORMAT ": %s",
         GST_TIME_ARGS (now.timestamp), result->restart_cause);
-  movement =
-      gst_cuda_bg_fg_trigger_finish (&self->trigger, &self->settings, now);
+  movement = self->trigger.movement;
   gst_cuda_bg_fg_empty_zones_warn (&self->empty_zones, GST_ELEMENT (self),
       &self->settings.subtractor.cleaner, &mask);
   gst_cuda_bg_fg_results_attach_mask (

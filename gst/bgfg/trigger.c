@@ -5,6 +5,7 @@ void
 gst_cuda_bg_fg_trigger_release (GstCudaBgFgTrigger *self)
 {
   g_clear_pointer (&self->movers, cuv_movers_free);
+  self->movement = NULL;
 }
 
 void
@@ -44,24 +45,24 @@ log_mover (const GstCudaBgFgTrigger *self, const CuvMover *mover, CuvMoment now)
       mover->is_confirmed ? "confirmed" : "not confirmed", mover->reason);
 }
 
-const CuvMovement *
+gboolean
 gst_cuda_bg_fg_trigger_finish (GstCudaBgFgTrigger *self,
-    const GstCudaBgFgSettings *settings, CuvMoment now)
+    const GstCudaBgFgSettings *settings, CuvMoment now, GError **error)
 {
   const CuvCleanerSettings *cleaner = &settings->subtractor.cleaner;
   const CuvMovement *movement;
 
   if (!self->movers)
-    return NULL;
-  movement =
-      cuv_movers_finish (self->movers, cleaner->zones, cleaner->ignore_zones);
-  if (movement->is_old)
-    return movement;
+    return TRUE;
+  movement = self->movement = cuv_movers_finish (
+      self->movers, cleaner->zones, cleaner->ignore_zones, error);
+  if (!movement || movement->is_old)
+    return movement != NULL;
   if (movement->has_lost_scene)
     GST_CAT_DEBUG_OBJECT (self->log, self->element,
         "%" GST_TIME_FORMAT ": the view has changed, and is learnt afresh",
         GST_TIME_ARGS (now.timestamp));
   for (guint i = 0; i < movement->n_movers; i++)
     log_mover (self, &movement->movers[i], now);
-  return movement;
+  return TRUE;
 }

@@ -10,15 +10,16 @@ typedef struct
   GstElement *element;
   GstDebugCategory *log;
   CuvMovers *movers; /* with trigger=objects */
+  const CuvMovement *movement; /* what they last found, or NULL */
 } GstCudaBgFgTrigger;
 
 /* Queues the work on @frame. */
 gboolean gst_cuda_bg_fg_trigger_start (GstCudaBgFgTrigger *self,
     const GstCudaBgFgSettings *settings, CuvBackend *backend,
     const CuvFrame *frame, CuvMoment now, GError **error);
-/* Call once the back end has finished. Returns NULL with trigger=area. */
-const CuvMovement *gst_cuda_bg_fg_trigger_finish (GstCudaBgFgTrigger *self,
-    const GstCudaBgFgSettings *settings, CuvMoment now);
+/* Waits for that work alone, and sets `movement`. */
+gboolean gst_cuda_bg_fg_trigger_finish (GstCudaBgFgTrigger *self,
+    const GstCudaBgFgSettings *settings, CuvMoment now, GError **error);
 
 /* The next frame does not continue the last. */
 void gst_cuda_bg_fg_trigger_forget (GstCudaBgFgTrigger *self);

@@ -38,7 +38,8 @@ look (const Rig *rig, const TestLane *lane, gdouble seconds, CuvSpared spared)
 {
   test_lane_draw (lane, &rig->picture->host);
   test_picture_upload (rig->picture);
-  cuv_outliner_start (rig->outliner, &rig->picture->frame, seconds, &spared);
+  cuv_outliner_start (rig->outliner, &rig->picture->frame, seconds, &spared,
+      lane->exposure > 30);
   fail_unless (cuv_backend_finish (rig->backend, NULL));
   return cuv_outliner_get_outlines (rig->outliner);
 }
@@ -151,7 +152,7 @@ GST_START_TEST (test_an_hour_of_rain_takes_no_memory)
     test_lane_draw (&(TestLane){ .rain = 250, .seed = n }, &picture->host);
     cuv_movers_start (
         movers, &picture->host, (CuvMoment){ .time = 4 * GST_SECOND * n });
-    movement = cuv_movers_finish (movers, NULL, NULL);
+    movement = cuv_movers_finish (movers, NULL, NULL, NULL);
     for (guint i = 0; i < movement->n_movers; i++)
       n_ids = MAX (n_ids, movement->movers[i].id);
     if (n == 100)

@@ -60,6 +60,7 @@ WORKS = {
     "mog2-model": model("MOG2, no clean-up or regions", f"method=mog2 {MODEL_ONLY}"),
     "mog2": model("MOG2, defaults", "method=mog2"),
     "adaptive": model("Adaptive, defaults", "method=adaptive"),
+    "objects": model("Adaptive, trigger=objects", "method=adaptive trigger=objects"),
     "default-faces": scan("frontalface_default", FACES),
     "alt-faces": scan("frontalface_alt", FACES),
     "default-people": scan("frontalface_default", PEOPLE),
@@ -132,7 +133,7 @@ STREAM_CASES = {
 SOAK_FRAMES = Frames("Megamind", 360, 264, 0, 200_000)
 SOAK_ELEMENTS = [
     *(f"cudabgfg method={method}" for method in ("fgd", "mog2", "adaptive")),
-    "cudabgfg method=knn zones=0,0\\ 1,0\\ 1,1\\ 0,1",
+    "cudabgfg method=knn trigger=objects zones=0,0\\ 1,0\\ 1,1\\ 0,1",
     f"{FOLLOWER} hold-time=0.2",
     "cudavisionoverlay redact=blur labels=face",
     "cudavisionjson",

@@ -121,7 +121,7 @@ GST_START_TEST (test_a_visit_is_reported_from_its_entry_until_it_stands)
     film (&camera, visit, ENTRY_MS + 1000);
     test_room_expect (camera.harness, is_fast ? "+1040 " : "+1000 ");
     film (&camera, visit, 5200);
-    test_room_expect (camera.harness, is_fast ? "-2960 " : "-3000 ");
+    test_room_expect (camera.harness, is_fast ? "-3040 " : "-3000 ");
   }
 }
 GST_END_TEST

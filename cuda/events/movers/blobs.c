@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "device/vector.h"
+
 #define LEAST_OUTLINE 5
 /* A cell that is this much covered joins the outlines on its sides. */
 #define LEAST_COVERED 4
@@ -14,6 +16,8 @@
 #define ARRIVALS_OF_ONE 2
 #define LARGEST_SPECK 12
 #define HABIT_SECONDS 20.0F
+/* Empty cells, whose counts are one word. */
+#define SKIPPED_AT_ONCE 8
 
 /* The grids have a border of empty cells. */
 struct CuvBlobFinder
@@ -43,7 +47,8 @@ cuv_blob_finder_new (const CuvOutlines *outlines, const CuvZoneGrid *zones)
   finder->outlines = outlines;
   finder->zones = zones;
   finder->stride = outlines->cell_columns + 2;
-  finder->n_cells = finder->stride * (outlines->cell_rows + 2);
+  finder->n_cells = CUV_ROUND_UP (
+      finder->stride * (outlines->cell_rows + 2), SKIPPED_AT_ONCE);
   finder->cells = g_new0 (guint32, finder->n_cells);
   finder->outlined = g_new0 (guint8, finder->n_cells);
   finder->was_outlined = g_new0 (guint8, finder->n_cells);
@@ -63,8 +68,8 @@ cuv_blob_finder_free (CuvBlobFinder *finder)
   g_free (finder);
 }
 
-/* Written out, so that a row of these is vector code on any processor. */
-static guint8
+/* Written out, so that a row of these is vector code. */
+CUV_INLINE guint8
 count_outline (guint32 cell)
 {
   cell = (cell & 0x5555) + (cell >> 1 & 0x5555);
@@ -73,11 +78,13 @@ count_outline (guint32 cell)
   return (guint8) (cell + (cell >> 8));
 }
 
-static void
+CUV_VECTORIZED static void
 copy_watched_cells (CuvBlobFinder *finder)
 {
   gint columns = finder->outlines->cell_columns;
   gint rows = finder->outlines->cell_rows, n_outlined = 0;
+  gint n_relit = 0, n_covered = 0;
+  gfloat n_cells = (gfloat) (columns * rows);
   const guint32 *cells = finder->outlines->cells;
   const guint32 *masks = finder->zones->cell_masks;
   guint8 *outlined = finder->was_outlined;
@@ -94,30 +101,51 @@ copy_watched_cells (CuvBlobFinder *finder)
       copies[i] = cell;
       outlined[i] = count_outline (cell);
       n_outlined += outlined[i] > 0;
+      n_relit += cuv_cell_get_count (cell, CUV_MARK_RELIT);
+      n_covered += cuv_cell_get_count (cell, CUV_MARK_COVERED);
     }
   }
-  finder->found.outlined_share =
-      (gfloat) n_outlined / (gfloat) (columns * rows);
+  finder->found.outlined_share = (gfloat) n_outlined / n_cells;
+  finder->found.relit_share = (gfloat) n_relit / n_cells / CUV_CELL_PIXELS;
+  finder->found.covered_share = (gfloat) n_covered / n_cells / CUV_CELL_PIXELS;
 }
 
-static void
-add_outline (const CuvBlobFinder *finder, guint32 bits, gint left, gint top,
-    CuvBlob *blob, Sums *sums)
+CUV_INLINE void
+add_outline (Sums *sums, guint32 bits, gint left, gint top)
 {
-  for (; bits; bits &= bits - 1) {
-    gint x = left + __builtin_ctz (bits) % CUV_CELL_SIDE;
-    gint y = top + __builtin_ctz (bits) / CUV_CELL_SIDE;
+  guint32 columns = (bits | bits >> 4 | bits >> 8 | bits >> 12) & 15;
+  gint count = __builtin_popcount (bits);
 
-    *sums = (Sums){ MIN (sums->left, x), MIN (sums->top, y),
-      MAX (sums->right, x), MAX (sums->bottom, y), sums->x + x, sums->y + y };
-    blob->zones |= finder->zones->pixel_zones[y * finder->outlines->width + x];
-    blob->counts[CUV_MARK_OUTLINE]++;
+  sums->left = MIN (sums->left, left + __builtin_ctz (columns));
+  sums->right = MAX (sums->right, left + 31 - __builtin_clz (columns));
+  sums->top = MIN (sums->top, top + __builtin_ctz (bits) / CUV_CELL_SIDE);
+  sums->bottom =
+      MAX (sums->bottom, top + (31 - __builtin_clz (bits)) / CUV_CELL_SIDE);
+  /* Each mask has the pixels with one bit of the column or row set. */
+  sums->x += count * left + __builtin_popcount (bits & 0xaaaa) +
+      2 * __builtin_popcount (bits & 0xcccc);
+  sums->y += count * top + __builtin_popcount (bits & 0xf0f0) +
+      2 * __builtin_popcount (bits & 0xff00);
+}
+
+CUV_INLINE void
+add_zones (const CuvBlobFinder *finder, guint32 bits, gint column, gint row,
+    CuvBlob *blob)
+{
+  const CuvOutlines *shape = finder->outlines;
+  guint32 zones = finder->zones->cell_zones[row * shape->cell_columns + column];
+
+  for (; bits && (zones & ~blob->zones); bits &= bits - 1) {
+    gint x = column * CUV_CELL_SIDE + __builtin_ctz (bits) % CUV_CELL_SIDE;
+    gint y = row * CUV_CELL_SIDE + __builtin_ctz (bits) / CUV_CELL_SIDE;
+
+    blob->zones |= finder->zones->pixel_zones[y * shape->width + x];
   }
 }
 
 /* Adds the cell to the blob and empties it. Returns whether the blob goes on
  * beyond it. */
-static gboolean
+CUV_INLINE gboolean
 take_cell (CuvBlobFinder *finder, gint index, CuvBlob *blob, Sums *sums)
 {
   guint32 cell = finder->cells[index];
@@ -128,11 +156,16 @@ take_cell (CuvBlobFinder *finder, gint index, CuvBlob *blob, Sums *sums)
   finder->cells[index] = 0;
   for (CuvMark mark = CUV_MARK_BRIGHT; mark < CUV_MARKS; mark++)
     blob->counts[mark] += cuv_cell_get_count (cell, mark);
-  add_outline (finder, cell & CUV_CELL_OUTLINE,
-      (index % finder->stride - 1) * CUV_CELL_SIDE,
-      (index / finder->stride - 1) * CUV_CELL_SIDE, blob, sums);
-  blob->n_cells += outline > 0;
-  blob->habit += finder->arrivals[index] * (gfloat) outline;
+  if (outline > 0) {
+    gint column = index % finder->stride - 1, row = index / finder->stride - 1;
+
+    add_outline (sums, cell & CUV_CELL_OUTLINE, column * CUV_CELL_SIDE,
+        row * CUV_CELL_SIDE);
+    add_zones (finder, cell & CUV_CELL_OUTLINE, column, row, blob);
+    blob->counts[CUV_MARK_OUTLINE] += outline;
+    blob->n_cells++;
+    blob->habit += finder->arrivals[index] * (gfloat) outline;
+  }
   return joins;
 }
 
@@ -157,7 +190,7 @@ measure_clutter (const CuvBlobFinder *finder, const Sums *sums, gint n_own)
       (gfloat) MAX ((right - left) * (bottom - top) - n_own, 1);
 }
 
-static CuvBlob
+CUV_VECTORIZED static CuvBlob
 flood (CuvBlobFinder *finder, gint seed)
 {
   const CuvOutlines *shape = finder->outlines;
@@ -214,7 +247,7 @@ keep (CuvBlobs *found, const CuvBlob *blob)
     *smallest = *blob;
 }
 
-static void
+CUV_VECTORIZED static void
 learn_habits (CuvBlobFinder *finder, gfloat seconds, const CuvSpared *spared)
 {
   const guint8 *outlined = finder->outlined, *before = finder->was_outlined;
@@ -228,14 +261,15 @@ learn_habits (CuvBlobFinder *finder, gfloat seconds, const CuvSpared *spared)
 
     for (gint row = box->y / CUV_CELL_SIDE;
          row * CUV_CELL_SIDE < box->y + box->height; row++)
-      memset (&finder->was_outlined[(row + 1) * finder->stride + left + 1], 1,
+      memset (&finder->was_outlined[(row + 1) * finder->stride + left + 1],
+          CUV_CELL_PIXELS,
           CUV_DIV_UP (box->x + box->width, CUV_CELL_SIDE) - left);
   }
   finder->watched_seconds = finder->watched_seconds * kept + MIN (seconds, 1);
   /* The constant keeps them from becoming slow, subnormal numbers. */
   for (gint i = 0; i < n_cells; i++)
     arrivals[i] = arrivals[i] * kept + 1e-12F +
-        (gfloat) ((outlined[i] > 0) & (before[i] == 0));
+        (gfloat) ((outlined[i] >= LEAST_JOINING) & (before[i] < LEAST_JOINING));
 }
 
 const CuvBlobs *
@@ -245,11 +279,16 @@ cuv_blob_finder_run (
   finder->found.n_blobs = finder->found.n_specks = 0;
   copy_watched_cells (finder);
   learn_habits (finder, seconds, spared);
-  for (gint i = 0; i < finder->n_cells; i++) {
-    if (finder->outlined[i] >= LEAST_JOINING && finder->cells[i]) {
-      CuvBlob blob = flood (finder, i);
+  for (gint first = 0; first < finder->n_cells; first += SKIPPED_AT_ONCE) {
+    guint64 counts;
 
-      keep (&finder->found, &blob);
+    memcpy (&counts, &finder->outlined[first], sizeof counts);
+    for (gint i = first; counts && i < first + SKIPPED_AT_ONCE; i++) {
+      if (finder->outlined[i] >= LEAST_JOINING && finder->cells[i]) {
+        CuvBlob blob = flood (finder, i);
+
+        keep (&finder->found, &blob);
+      }
     }
   }
   return &finder->found;

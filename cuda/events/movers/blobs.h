@@ -25,6 +25,7 @@ typedef struct
   guint n_blobs;
   guint n_specks; /* small bright blobs, as of snow, kept or not */
   gfloat outlined_share; /* of the cells */
+  gfloat relit_share, covered_share; /* of the pixels */
 } CuvBlobs;
 
 typedef struct CuvBlobFinder CuvBlobFinder;

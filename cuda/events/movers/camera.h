@@ -17,6 +17,7 @@
 #define CUV_SEARCH_SIDE (CUV_TILE_SIDE + 2 * CUV_MOST_SHIFT)
 /* Detail needs this many more pixels all round. */
 #define CUV_DETAIL_REACH 2
+#define CUV_NO_DETAIL 128
 #define CUV_NOW_SIDE (CUV_TILE_SIDE + 2 * CUV_DETAIL_REACH)
 #define CUV_BEFORE_SIDE (CUV_SEARCH_SIDE + 2 * CUV_DETAIL_REACH)
 
@@ -33,7 +34,8 @@ typedef struct
   int32_t gain;
   int32_t noise; /* standard deviation of the luma */
   int32_t n_found; /* tiles that are clearly somewhere in the memory */
-  int32_t n_strayed; /* those of them that are elsewhere than the shift says */
+  int32_t n_kept; /* those of them that are just where the shift says */
+  int32_t n_strayed; /* and those that are over a pixel from there */
 } CuvCameraChange;
 
 typedef struct
@@ -104,7 +106,7 @@ cuv_tile_detail (const uint16_t *luma, int32_t side, int32_t gain)
       luma[CUV_DETAIL_REACH] - luma[-down] - luma[down];
   int32_t halves = lead / 4 * gain >> (CUV_GAIN_SHIFT + CUV_LEVEL_SHIFT - 1);
 
-  return (uint8_t) cuv_clamp (128 + ((halves + 1) >> 1), 0, 255);
+  return (uint8_t) cuv_clamp (CUV_NO_DETAIL + ((halves + 1) >> 1), 0, 255);
 }
 
 /* A flat tile accepts every shift, and one with an edge all those along it. */
@@ -114,19 +116,29 @@ cuv_tile_accepts (int32_t cost, int32_t least_cost)
   return cost <= least_cost + least_cost / 4 + CUV_TILE_PIXELS / 8;
 }
 
-CUV_INLINE void
-cuv_tile_sum_up (CuvTileVote *vote, int32_t sum_now, int32_t gain,
-    int32_t least_cost, int32_t total_cost)
+/* What a tile's pixels and its shifts' costs add up to. */
+typedef struct
 {
-  int32_t mean = sum_now / CUV_TILE_PIXELS >> CUV_LEVEL_SHIFT;
+  int32_t now, before; /* luma */
+  int32_t detail; /* the cost against a flat memory */
+  int32_t least_cost, total_cost;
+} CuvTileSums;
+
+CUV_INLINE void
+cuv_tile_sum_up (CuvTileVote *vote, const CuvTileSums *sums)
+{
+  int32_t mean = sums->now / CUV_TILE_PIXELS >> CUV_LEVEL_SHIFT;
+  int32_t least = sums->least_cost;
   bool tells = mean >= 4 && mean <= 250;
 
-  vote->gain = tells ? gain : -1;
+  vote->gain = tells ? cuv_tile_gain (sums->now, sums->before) : -1;
   /* The mean size of white noise's detail is 8/9 of its deviation. */
   vote->noise =
-      tells ? (least_cost << CUV_NOISE_SHIFT) * 9 / 8 / CUV_TILE_PIXELS : -1;
+      tells ? (least << CUV_NOISE_SHIFT) * 9 / 8 / CUV_TILE_PIXELS : -1;
+  /* A tile that is blurred or covered merely prefers the flattest place. */
   vote->is_found =
-      5 * least_cost + CUV_TILE_PIXELS < 3 * (total_cost / CUV_SHIFTS);
+      5 * least + CUV_TILE_PIXELS < 3 * (sums->total_cost / CUV_SHIFTS) &&
+      least < sums->detail;
 }
 
 /* The count of all votes. A set of tiles has a bit for each. */
@@ -221,5 +233,6 @@ cuv_ballot_decide (
   change->shift_x = column - CUV_MOST_SHIFT;
   change->shift_y = row - CUV_MOST_SHIFT;
   change->n_found = cuv_count_tiles (found);
+  change->n_kept = cuv_count_tiles (found & ballot->accepting[shift]);
   change->n_strayed = cuv_count_tiles (found & ~near);
 }

@@ -8,10 +8,12 @@
 #define CUV_RATE_SHIFT 12
 #define CUV_RATE_ONE (1 << CUV_RATE_SHIFT)
 
-/* What has not jumped for so long has become part of the scene. */
-#define CUV_SETTLING_MS 2500
+#define CUV_LONGEST_MS 10000
 /* Rain and insects are gone from a pixel sooner. */
 #define CUV_FLEETING_MS 80
+
+/* A level from here on may be clipped. */
+#define CUV_WHITE_LEVEL 248
 
 /* A memory is these planes of 16 bits, each the size of the sketch. */
 enum
@@ -46,6 +48,8 @@ typedef struct
   int32_t plane_size;
   int32_t is_blank; /* there is nothing in `before` */
   int32_t elapsed_ms;
+  /* What has not jumped for so long has become part of the scene. */
+  int32_t settling_ms;
   CuvRates rates;
 } CuvMemory;
 
@@ -149,19 +153,25 @@ cuv_memory_learn (const CuvMemory *memory, const CuvCameraChange *camera,
   uint32_t usual = cuv_memory_recall_pixel (memory, CUV_PLANE_USUAL, old, gain);
   uint32_t recent =
       cuv_memory_recall_pixel (memory, CUV_PLANE_RECENT, old, gain);
-  int32_t least = cuv_max (5 + cuv_pixel_channel (usual, CUV_SKETCH_LUMA) / 16,
-      3 * camera->noise >> CUV_NOISE_SHIFT);
+  int32_t least =
+      cuv_max (3 + cuv_pixel_channel (usual, CUV_SKETCH_LUMA) * 5 / 64,
+          3 * camera->noise >> CUV_NOISE_SHIFT);
   int32_t threshold =
       cuv_min (cuv_max (least, unrest >> CUV_LEVEL_SHIFT), CUV_STATE_THRESHOLD);
   bool changed = cuv_pixel_distance (pixel, usual) > threshold;
   bool jumped = cuv_pixel_distance (pixel, recent) > threshold;
+  /* What was white may stay so, however far the exposure falls. */
+  bool was_brighter = (before[(CUV_PLANE_USUAL + CUV_SKETCH_LUMA) * size] >=
+                          CUV_WHITE_LEVEL << CUV_LEVEL_SHIFT) &
+      (pixel >> 24 > usual >> 24);
   int32_t roused = cuv_max (unrest, threshold << CUV_LEVEL_SHIFT);
   int32_t usual_rate, recent_rate = jumped ? CUV_RATE_ONE : rates.recent;
 
   steady_ms =
-      jumped ? 0 : cuv_min (steady_ms + memory->elapsed_ms, CUV_SETTLING_MS);
-  usual_rate = steady_ms == CUV_SETTLING_MS ? CUV_RATE_ONE : rates.changed;
+      jumped ? 0 : cuv_min (steady_ms + memory->elapsed_ms, CUV_LONGEST_MS);
+  usual_rate = steady_ms >= memory->settling_ms ? CUV_RATE_ONE : rates.changed;
   usual_rate = changed ? usual_rate : rates.usual;
+  usual_rate = was_brighter ? CUV_RATE_ONE : usual_rate;
   roused += roused * rates.rousing >> CUV_RATE_SHIFT;
   unrest -= (unrest * rates.calming + CUV_RATE_ONE - 1) >> CUV_RATE_SHIFT;
 

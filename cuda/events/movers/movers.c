@@ -13,6 +13,12 @@
 #define MOST_CANDIDATES (2 * CUV_MOST_BLOBS)
 /* A confirmed thing may pause or turn for so long. */
 #define TRUST_SECONDS 3.0F
+/* Less if it has only just passed, or where leaves may take over its trail. */
+#define SHORT_TRUST_SECONDS 1.0F
+/* The camera is turning if it has gone so far in about so long. */
+#define KEPT_SECONDS 4.0F
+#define LEAST_TURN 3.0F
+#define TURN_SECONDS 2.0F
 #define LEAST_STIR 1.5F
 #define SPARED_MARGIN 3
 #define SPECKS_SECONDS 1.0F
@@ -23,13 +29,14 @@ typedef struct
   guint64 last_frame;
   CuvTrail trail;
   CuvVerdict verdict;
-  gboolean is_confirmed;
+  gboolean is_confirmed, is_sure;
   guint64 proven; /* when it last passed the tests */
   CuvMeasures rest; /* where it was when it last stirred */
 } Candidate;
 
 struct CuvMovers
 {
+  CuvBackend *backend;
   gint width, height;
   CuvOutliner *outliner;
   const CuvOutlines *outlines;
@@ -41,7 +48,11 @@ struct CuvMovers
   gfloat seconds; /* since the last frame */
   guint64 n_frames; /* since the scene was forgotten */
   gint view_x, view_y; /* where the camera has turned to */
+  gfloat turn_x, turn_y; /* the recent part of that */
+  gboolean is_turning, is_zooming;
+  gboolean light_has_changed;
   gfloat specks, usually_found;
+  guint64 attended_until; /* a confirmed thing may be what hides the view */
   CuvSpared spared;
   Candidate candidates[MOST_CANDIDATES];
 
@@ -58,6 +69,7 @@ cuv_movers_new (CuvBackend *backend, gint width, gint height, GError **error)
   if (!outliner)
     return NULL;
   self = g_new0 (CuvMovers, 1);
+  self->backend = backend;
   self->width = width;
   self->height = height;
   self->outliner = outliner;
@@ -104,23 +116,41 @@ cuv_movers_start (CuvMovers *self, const CuvFrame *frame, CuvMoment now)
     return;
   self->now = now;
   self->n_frames++;
-  cuv_outliner_start (self->outliner, frame, self->seconds, &self->spared);
+  cuv_outliner_start (self->outliner, frame, self->seconds, &self->spared,
+      self->light_has_changed);
+  cuv_backend_mark (self->backend);
 }
 
-/* Whether the camera has moved further, or otherwise, than a shift follows. */
+/* Whether the camera has moved further, or otherwise, than a shift follows.
+ * Even someone at the lens leaves a part of the view as it was. */
 static gboolean
 has_lost_scene (CuvMovers *self, const CuvBlobs *blobs)
 {
-  const CuvCameraChange *camera = self->outlines->camera;
-  gfloat n_in_place = (gfloat) (camera->n_found - camera->n_strayed);
-  gboolean is_astray = n_in_place < self->usually_found / 4 ||
-      3 * camera->n_strayed > camera->n_found;
+  gfloat n_kept = (gfloat) self->outlines->camera->n_kept;
+  gboolean is_gone = self->is_turning
+      ? n_kept < self->usually_found / 2 && blobs->outlined_share > 0.04F
+      : n_kept < self->usually_found / 5 && blobs->outlined_share > 0.15F;
 
-  if (is_astray && blobs->outlined_share > 0.2F && self->spared.count == 0)
+  if (is_gone && self->now.time >= self->attended_until)
     return TRUE;
-  self->usually_found +=
-      (n_in_place - self->usually_found) * MIN (self->seconds / 2, 0.5F);
+  self->usually_found = MAX (n_kept,
+      self->usually_found * (1 - MIN (self->seconds / KEPT_SECONDS, 0.5F)));
   return FALSE;
+}
+
+static void
+follow_camera (CuvMovers *self)
+{
+  const CuvCameraChange *camera = self->outlines->camera;
+  gfloat kept = MAX (1 - self->seconds / TURN_SECONDS, 0);
+
+  self->view_x += camera->shift_x;
+  self->view_y += camera->shift_y;
+  self->turn_x = self->turn_x * kept + (gfloat) camera->shift_x;
+  self->turn_y = self->turn_y * kept + (gfloat) camera->shift_y;
+  self->is_turning =
+      MAX (fabsf (self->turn_x), fabsf (self->turn_y)) >= LEAST_TURN;
+  self->is_zooming = camera->n_strayed > MAX (camera->n_kept / 2, 3);
 }
 
 /* Takes the place of the one that has been gone longest, if it is new. */
@@ -142,7 +172,7 @@ find_candidate (CuvMovers *self, guint id)
   stalest->last_frame = self->n_frames - 1;
   stalest->trail.n_steps = 0;
   stalest->verdict = CUV_VERDICT_YOUNG;
-  stalest->is_confirmed = FALSE;
+  stalest->is_confirmed = stalest->is_sure = FALSE;
   return stalest;
 }
 
@@ -162,26 +192,28 @@ measure (const CuvMovers *self, const CuvBlob *blob, guint64 n_missed)
   of[CUV_MEASURE_RIGHT] = (gfloat) (left + blob->box.width);
   of[CUV_MEASURE_BOTTOM] = (gfloat) (top + blob->box.height);
   of[CUV_MEASURE_CELLS] = (gfloat) blob->n_cells;
-  of[CUV_MEASURE_CLUTTER] = blob->clutter;
+  of[CUV_MEASURE_CLUTTER] =
+      self->is_turning || self->is_zooming ? 1 : blob->clutter;
   of[CUV_MEASURE_HABIT] = blob->habit;
   of[CUV_MEASURE_MISSED] = (gfloat) n_missed;
   return step;
 }
 
 /* A thing that sinks into the background changes its shape too, but nothing
- * fresh appears. */
+ * fresh appears. One that creeps is seldom a whole pixel further. */
 static gboolean
-stirs (Candidate *candidate, const CuvMeasures *now)
+stirs (Candidate *candidate, const CuvStep *step)
 {
+  const gfloat *now = step->measures.of;
   gfloat farthest = 0;
 
   for (gint i = CUV_MEASURE_X; i <= CUV_MEASURE_BOTTOM; i++)
-    farthest = MAX (farthest, fabsf (now->of[i] - candidate->rest.of[i]));
-  if (now->of[CUV_MARK_FRESH] >= 2 && farthest < LEAST_STIR)
-    return FALSE;
-  if (farthest >= LEAST_STIR)
-    candidate->rest = *now;
-  return now->of[CUV_MARK_FRESH] >= 2 && farthest >= LEAST_STIR;
+    farthest = MAX (farthest, fabsf (now[i] - candidate->rest.of[i]));
+  if (farthest < LEAST_STIR)
+    return candidate->proven == step->moment.time &&
+        10 * now[CUV_MARK_FRESH] >= now[CUV_MEASURE_OUTLINE];
+  candidate->rest = step->measures;
+  return now[CUV_MARK_FRESH] >= 2;
 }
 
 static void
@@ -210,10 +242,13 @@ judge (CuvMovers *self, Candidate *candidate)
 
   if (cuv_verdict_confirms (judgement.verdict)) {
     candidate->is_confirmed = TRUE;
+    candidate->is_sure |= judgement.is_sure;
     candidate->proven = self->now.time;
+    self->attended_until = self->now.time + (guint64) (TRUST_SECONDS * 1e9);
   } else if (cuv_seconds_between (candidate->proven, self->now.time) >
-      TRUST_SECONDS) {
-    candidate->is_confirmed = FALSE;
+      (judgement.is_restless || !candidate->is_sure ? SHORT_TRUST_SECONDS
+                                                    : TRUST_SECONDS)) {
+    candidate->is_confirmed = candidate->is_sure = FALSE;
   }
   if (!was_confirmed || !candidate->is_confirmed)
     candidate->verdict = judgement.verdict;
@@ -259,13 +294,16 @@ follow (CuvMovers *self, const CuvBlob *blob, guint id)
   CuvVerdict earlier = candidate->verdict;
 
   candidate->last_frame = self->n_frames;
+  /* A thing that arrives must not inherit the past of a speck or a ghost. */
+  if (!candidate->is_confirmed &&
+      !cuv_trail_leads_to (&candidate->trail, &step))
+    candidate->trail.n_steps = 0;
   cuv_trail_add (&candidate->trail, &step);
   judge (self, candidate);
-  if (candidate->is_confirmed) {
+  if (candidate->is_sure)
     spare (self, blob->box);
-    if (stirs (candidate, &step.measures))
-      note_step (&self->movement.activity, &step);
-  }
+  if (candidate->is_confirmed && stirs (candidate, &step))
+    note_step (&self->movement.activity, &step);
   return (CuvMover){ .box = enlarge_to_frame (self, blob->box),
     .id = id,
     .is_confirmed = candidate->is_confirmed,
@@ -295,13 +333,16 @@ follow_blobs (CuvMovers *self, const CuvBlobs *blobs)
 }
 
 const CuvMovement *
-cuv_movers_finish (CuvMovers *self, CuvZones *zones, CuvZones *ignored)
+cuv_movers_finish (
+    CuvMovers *self, CuvZones *zones, CuvZones *ignored, GError **error)
 {
   CuvMovement *movement = &self->movement;
   const CuvBlobs *blobs;
 
   if (movement->is_old)
     return movement;
+  if (!cuv_backend_finish_to_mark (self->backend, error))
+    return NULL;
   movement->movers = self->movers;
   movement->n_movers = movement->activity.zones = 0;
   movement->has_lost_scene = FALSE;
@@ -315,8 +356,9 @@ cuv_movers_finish (CuvMovers *self, CuvZones *zones, CuvZones *ignored)
     cuv_movers_forget (self);
     return movement;
   }
-  self->view_x += self->outlines->camera->shift_x;
-  self->view_y += self->outlines->camera->shift_y;
+  self->light_has_changed =
+      blobs->relit_share > MAX (0.02F, 2 * blobs->covered_share);
+  follow_camera (self);
   self->specks += ((gfloat) blobs->n_specks - self->specks) *
       MIN (self->seconds / SPECKS_SECONDS, 1);
   follow_blobs (self, blobs);

@@ -41,7 +41,7 @@ void cuv_movers_forget (CuvMovers *movers);
 
 /* Queues the work on @frame. */
 void cuv_movers_start (CuvMovers *movers, const CuvFrame *frame, CuvMoment now);
-/* Call after cuv_backend_finish(). Either list of zones may be NULL. The result
- * is valid until the next start. */
+/* Waits for that, but not for work that was queued later. Either list of zones
+ * may be NULL. The result is valid until the next start. */
 const CuvMovement *cuv_movers_finish (
-    CuvMovers *movers, CuvZones *zones, CuvZones *ignored);
+    CuvMovers *movers, CuvZones *zones, CuvZones *ignored, GError **error);

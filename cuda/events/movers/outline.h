@@ -10,7 +10,6 @@
 #define CUV_OUTLINE_REACH 4
 /* Levels are this much more than black when their ratios are taken. */
 #define CUV_DARK_LEVEL 16
-#define CUV_WHITE_LEVEL 248
 
 /* A pixel among its neighbours, in the sketch and in the empty scene as that
  * would look now. */
@@ -122,9 +121,10 @@ cuv_texture_mark (const CuvComparison *luma, int32_t dx, int32_t dy,
   if (sign * (seen - expected) <= threshold ||
       sign * cuv_level_change (luma, dx, dy) <= threshold)
     return 0;
-  /* White hides texture, whether it is paint or glare. */
+  /* White hides texture, even if it is glare. But where it was dark, it is a
+   * lamp. */
   if (seen >= CUV_WHITE_LEVEL)
-    return 0;
+    return 4 * expected < seen ? 1 << CUV_MARK_COVERED : 0;
   /* The sky lights any shadow more than this. */
   if (4 * seen < expected)
     return 1 << CUV_MARK_COVERED;

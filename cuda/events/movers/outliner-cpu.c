@@ -66,8 +66,8 @@ fetch_lumas (
 CUV_VECTORIZED static void
 match_tile (const CuvTileLumas *lumas, CuvTileVote *vote)
 {
-  int32_t sum_now = 0, sum_before = 0, least = INT32_MAX, total = 0, gain;
-  int32_t costs[CUV_SHIFTS];
+  CuvTileSums sums = { .least_cost = INT32_MAX };
+  int32_t costs[CUV_SHIFTS], gain;
   CuvTileDetail detail;
 
   for (int32_t y = 0; y < CUV_TILE_SIDE; y++) {
@@ -75,14 +75,16 @@ match_tile (const CuvTileLumas *lumas, CuvTileVote *vote)
       const uint16_t *luma =
           cuv_tile_at (lumas->now, CUV_NOW_SIDE, CUV_TILE_SIDE, x, y);
 
-      sum_now += *luma;
-      sum_before +=
+      sums.now += *luma;
+      sums.before +=
           *cuv_tile_at (lumas->before, CUV_BEFORE_SIDE, CUV_TILE_SIDE, x, y);
       detail.now[y * CUV_TILE_SIDE + x] =
           cuv_tile_detail (luma, CUV_NOW_SIDE, CUV_GAIN_ONE);
     }
   }
-  gain = cuv_tile_gain (sum_now, sum_before);
+  for (int32_t i = 0; i < CUV_TILE_PIXELS; i++)
+    sums.detail += abs (detail.now[i] - CUV_NO_DETAIL);
+  gain = cuv_tile_gain (sums.now, sums.before);
   for (int32_t y = 0; y < CUV_SEARCH_SIDE; y++) {
     for (int32_t x = 0; x < CUV_SEARCH_SIDE; x++)
       detail.before[y * CUV_SEARCH_SIDE + x] = cuv_tile_detail (
@@ -105,12 +107,12 @@ match_tile (const CuvTileLumas *lumas, CuvTileVote *vote)
     }
   }
   for (int32_t shift = 0; shift < CUV_SHIFTS; shift++) {
-    least = MIN (least, costs[shift]);
-    total += costs[shift];
+    sums.least_cost = MIN (sums.least_cost, costs[shift]);
+    sums.total_cost += costs[shift];
   }
   for (int32_t shift = 0; shift < CUV_SHIFTS; shift++)
-    vote->accepts[shift] = cuv_tile_accepts (costs[shift], least);
-  cuv_tile_sum_up (vote, sum_now, gain, least, total);
+    vote->accepts[shift] = cuv_tile_accepts (costs[shift], sums.least_cost);
+  cuv_tile_sum_up (vote, &sums);
 }
 
 static void

@@ -8,6 +8,9 @@
 
 #define SKETCH_PIXELS (240 * 135)
 
+#define SETTLING_MS 2500
+#define HASTY_SETTLING_MS 300
+
 /* Time constants. */
 #define USUAL_SECONDS 1.5
 #define CHANGED_SECONDS 8.0
@@ -126,7 +129,7 @@ rate_of (gdouble share)
 
 void
 cuv_outliner_start (CuvOutliner *outliner, const CuvFrame *frame,
-    gdouble seconds, const CuvSpared *spared)
+    gdouble seconds, const CuvSpared *spared, gboolean light_has_changed)
 {
   CuvOutlinerArgs *args = &outliner->args;
   /* A young memory is the mean of its frames, so that their noise soon goes. */
@@ -138,7 +141,9 @@ cuv_outliner_start (CuvOutliner *outliner, const CuvFrame *frame,
   args->memory.after = outliner->memories[(outliner->n_frames + 1) % 2];
   args->memory.is_blank = outliner->n_frames == 0;
   args->memory.elapsed_ms =
-      (gint32) lround (MIN (seconds * 1000, CUV_SETTLING_MS / 2.0));
+      (gint32) lround (MIN (seconds * 1000, SETTLING_MS / 2.0));
+  args->memory.settling_ms =
+      light_has_changed ? HASTY_SETTLING_MS : SETTLING_MS;
   args->memory.rates = (CuvRates){
     .usual = rate_of (MAX (seconds / USUAL_SECONDS, young_share)),
     .changed = rate_of (seconds / CHANGED_SECONDS),

@@ -69,15 +69,13 @@ outliner_match_tiles (const __grid_constant__ CuvOutlinerArgs args)
 {
   __shared__ CuvTileLumas lumas;
   __shared__ CuvTileDetail detail;
-  __shared__ int32_t sum_now, sum_before, least, total;
+  __shared__ CuvTileSums sums;
   const uint16_t *remembered = cuv_outliner_remembered_luma (&args);
   CuvTileVote *vote = &args.tiles.votes[blockIdx.y * gridDim.x + blockIdx.x];
-  int32_t own = threadIdx.x, now = 0, before = 0;
+  int32_t own = threadIdx.x, now = 0, before = 0, lead = 0;
 
-  if (own == 0) {
-    sum_now = sum_before = total = 0;
-    least = INT32_MAX;
-  }
+  if (own == 0)
+    sums = { 0, 0, 0, INT32_MAX, 0 };
   for (int32_t i = own; i < CUV_NOW_SIDE * CUV_NOW_SIDE; i += blockDim.x)
     lumas.now[i] = cuv_tile_luma (
         args.sketch.pixels[index_around_tile (&args.sketch, CUV_NOW_SIDE, i)]);
@@ -96,13 +94,15 @@ outliner_match_tiles (const __grid_constant__ CuvOutlinerArgs args)
     now = *luma;
     before = *cuv_tile_at (lumas.before, CUV_BEFORE_SIDE, CUV_TILE_SIDE, x, y);
     detail.now[own] = cuv_tile_detail (luma, CUV_NOW_SIDE, CUV_GAIN_ONE);
+    lead = abs (detail.now[own] - CUV_NO_DETAIL);
   }
-  add_to_block_sum (&sum_now, now);
-  add_to_block_sum (&sum_before, before);
+  add_to_block_sum (&sums.now, now);
+  add_to_block_sum (&sums.before, before);
+  add_to_block_sum (&sums.detail, lead);
   /* and whole before the gain is taken. */
   __syncthreads ();
 
-  int32_t gain = cuv_tile_gain (sum_now, sum_before);
+  int32_t gain = cuv_tile_gain (sums.now, sums.before);
 
   for (int32_t i = own; i < CUV_SEARCH_SIDE * CUV_SEARCH_SIDE; i += blockDim.x)
     detail.before[i] = cuv_tile_detail (
@@ -115,16 +115,16 @@ outliner_match_tiles (const __grid_constant__ CuvOutlinerArgs args)
   int32_t cost = get_cost (&detail, cuv_min (own, CUV_SHIFTS - 1));
   int32_t least_of_warp = -warp_max (-cost);
 
-  add_to_block_sum (&total, own < CUV_SHIFTS ? cost : 0);
+  add_to_block_sum (&sums.total_cost, own < CUV_SHIFTS ? cost : 0);
   if (lane_index () == 0)
-    atomicMin (&least, least_of_warp);
+    atomicMin (&sums.least_cost, least_of_warp);
   /* Each cost is held against the least of all. */
   __syncthreads ();
 
   if (own < CUV_SHIFTS)
-    vote->accepts[own] = cuv_tile_accepts (cost, least);
+    vote->accepts[own] = cuv_tile_accepts (cost, sums.least_cost);
   if (own == 0)
-    cuv_tile_sum_up (vote, sum_now, gain, least, total);
+    cuv_tile_sum_up (vote, &sums);
 }
 
 /* One block. A thread owns a shift, and the first ones a tile each too. */
@@ -137,7 +137,7 @@ outliner_count_votes (const __grid_constant__ CuvOutlinerArgs args)
 
   if (own == 0) {
     ballot.best_rank = 0;
-    change = { 0, 0, CUV_GAIN_ONE, 0, 0, 0 };
+    change = { 0, 0, CUV_GAIN_ONE, 0, 0, 0, 0 };
   }
   if (own < n_tiles)
     cuv_ballot_take_tile (&ballot, &args.tiles, own);

@@ -6,7 +6,7 @@
 #include "events/movers/cell.h"
 #include "events/movers/memory.h"
 
-/* Valid from cuv_backend_finish() until the next start. */
+/* Valid from the end of the work until the next start. */
 typedef struct
 {
   gint width, height; /* of the sketch */
@@ -26,7 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvOutliner, cuv_outliner_free)
 /* The next frame is taken for the empty scene, and nothing is marked in it. */
 void cuv_outliner_forget (CuvOutliner *outliner);
 /* Queues the work on @frame, which comes @seconds after the last. @spared are
- * inside the sketch. */
+ * inside the sketch. If the light has changed, whatever stays still is learnt
+ * much sooner. */
 void cuv_outliner_start (CuvOutliner *outliner, const CuvFrame *frame,
-    gdouble seconds, const CuvSpared *spared);
+    gdouble seconds, const CuvSpared *spared, gboolean light_has_changed);
 const CuvOutlines *cuv_outliner_get_outlines (const CuvOutliner *outliner);

@@ -24,10 +24,13 @@ cuv_trail_add (CuvTrail *trail, const CuvStep *step)
 
   *added = *step;
   if (last) {
+    gfloat outline = last->measures.of[CUV_MEASURE_OUTLINE];
     gfloat across = now[CUV_MEASURE_X] - last->measures.of[CUV_MEASURE_X];
     gfloat down = now[CUV_MEASURE_Y] - last->measures.of[CUV_MEASURE_Y];
 
     now[CUV_MEASURE_PATH] = sqrtf (across * across + down * down);
+    now[CUV_MEASURE_FLUTTER] = fabsf (outline - now[CUV_MEASURE_OUTLINE]) /
+        MAX (outline, now[CUV_MEASURE_OUTLINE]);
   }
   trail->n_steps++;
 }
@@ -66,6 +69,10 @@ cuv_trail_get_stretch (
       break;
   }
   stretch->n_steps = n;
+  stretch->longest_path = 0;
+  for (guint age = 0; age + 1 < n; age++)
+    stretch->longest_path = MAX (stretch->longest_path,
+        cuv_trail_get (trail, age)->measures.of[CUV_MEASURE_PATH]);
   stretch->mean = (CuvMeasures){ { 0 } };
   for (guint part = 0; part < CUV_STRETCH_PARTS; part++) {
     guint later = CUV_STRETCH_PARTS - 1 - part;
@@ -85,29 +92,28 @@ get_bright_share (const CuvStep *step)
       step->measures.of[CUV_MEASURE_OUTLINE];
 }
 
-/* A thing that arrives may take over the trail of a speck or a ghost. */
-static gboolean
-leads_up_to (const CuvStep *step, const CuvStep *next)
+gboolean
+cuv_trail_leads_to (const CuvTrail *trail, const CuvStep *next)
 {
-  const gfloat *before = step->measures.of, *after = next->measures.of;
+  const CuvStep *last = cuv_trail_get (trail, 0);
 
-  return fabsf (get_bright_share (step) - get_bright_share (next)) < 0.7F &&
-      (step->borders ||
-          4 * before[CUV_MEASURE_OUTLINE] >= after[CUV_MEASURE_OUTLINE]);
+  return last &&
+      fabsf (get_bright_share (last) - get_bright_share (next)) < 0.7F &&
+      (last->borders ||
+          4 * last->measures.of[CUV_MEASURE_OUTLINE] >=
+              next->measures.of[CUV_MEASURE_OUTLINE]);
 }
 
 guint
 cuv_trail_find_onset (const CuvTrail *trail, guint n_steps)
 {
   guint64 proven = cuv_trail_get (trail, n_steps - 1)->moment.time;
-  guint age = n_steps / 2;
+  guint age = n_steps - 1;
+  const CuvStep *step;
 
-  for (const CuvStep *step; (step = cuv_trail_get (trail, age + 1)); age++) {
-    if (!leads_up_to (step, cuv_trail_get (trail, age)) ||
-        (step->moment.time < proven &&
-            cuv_seconds_between (step->moment.time, proven) > LEAD_SECONDS))
-      break;
-  }
+  while ((step = cuv_trail_get (trail, age + 1)) &&
+      cuv_seconds_between (step->moment.time, proven) <= LEAD_SECONDS)
+    age++;
   while (
       age > 0 && cuv_trail_get (trail, age)->measures.of[CUV_MARK_FRESH] == 0)
     age--;

@@ -21,6 +21,7 @@ typedef enum
   CUV_MEASURE_HABIT,
   CUV_MEASURE_CLUTTER,
   CUV_MEASURE_PATH, /* of the middle, since the last step */
+  CUV_MEASURE_FLUTTER, /* the share by which the outline has changed since */
   CUV_MEASURE_MISSED, /* frames since the last step that did not show it */
   CUV_MEASURES,
 } CuvMeasure;
@@ -51,6 +52,7 @@ typedef struct
 {
   CuvMeasures parts[CUV_STRETCH_PARTS], mean;
   gfloat seconds;
+  gfloat longest_path; /* of one step */
   guint n_steps;
   guint32 borders; /* those of its first step */
 } CuvStretch;
@@ -61,6 +63,8 @@ const CuvStep *cuv_trail_get (const CuvTrail *trail, guint age);
 /* The shortest stretch of at least @seconds, if the trail has one. */
 gboolean cuv_trail_get_stretch (
     const CuvTrail *trail, gfloat seconds, CuvStretch *stretch);
+/* Whether @next looks like the blob of the last step. */
+gboolean cuv_trail_leads_to (const CuvTrail *trail, const CuvStep *next);
 /* The age of the step at which a movement over the last @n_steps began. */
 guint cuv_trail_find_onset (const CuvTrail *trail, guint n_steps);
 

@@ -9,8 +9,9 @@
 
 /* Stretches double from this, so that a slow thing has time to get somewhere.
  */
-#define SHORTEST_SECONDS 0.5F
-#define N_STRETCHES 5
+#define SHORTEST_SECONDS 0.24F
+#define N_STRETCHES 6
+#define GLIMPSE_SECONDS 0.47F
 
 #define SWAY_SECONDS 3.0F
 #define LEAST_SIZE 6.0F
@@ -19,6 +20,11 @@
 #define FAR_ENOUGH 8.0F
 #define MOST_SIZES_PER_SECOND 9.0F
 #define LARGE_SIZE 20.0F
+#define LARGEST_MOTE 14.0F
+#define FLIGHT_SECONDS 0.85F
+#define ALL_BRIGHT 0.85F
+#define LEAST_LOOMING 600.0F
+#define MOST_SPECKS 4.0F
 
 static gfloat
 length_of (gfloat x, gfloat y)
@@ -57,6 +63,12 @@ travel_of (const CuvStretch *stretch)
       change_of (stretch, CUV_MEASURE_Y, FIRST, LAST));
 }
 
+static gfloat
+path_of (const CuvStretch *stretch)
+{
+  return stretch->mean.of[CUV_MEASURE_PATH] * (gfloat) stretch->n_steps;
+}
+
 /* How far the box's front or rear has come, in the direction of travel. A rear
  * at the picture's border is out of sight, and taken to follow the front. */
 static gfloat
@@ -77,7 +89,7 @@ advance_of (const CuvStretch *stretch, gboolean of_rear)
   return advance / travel_of (stretch);
 }
 
-/* Each part has its share of the way, and little of the path is detours. */
+/* Each part has its share of the way, and little of it is leaps or detours. */
 static gboolean
 travels_steadily (const CuvStretch *stretch)
 {
@@ -93,23 +105,66 @@ travels_steadily (const CuvStretch *stretch)
       return FALSE;
     path += length_of (across, down);
   }
-  return path < 1.25F * travel && advance_of (stretch, FALSE) > travel / 2;
+  return stretch->longest_path <
+      3 * travel / (gfloat) stretch->n_steps + size_of (&stretch->mean) / 3 &&
+      path < 1.25F * travel && advance_of (stretch, FALSE) > travel / 2;
 }
 
-/* What comes nearer gets taller at both ends, and what leaves gets shorter. */
+/* What comes straight at the camera, or leaves it, only changes its height,
+ * and does so more slowly and smoothly than a flag. */
 static gboolean
 grows_steadily (const CuvStretch *stretch)
 {
   const CuvMeasures *parts = stretch->parts;
   gfloat growth = height_of (&parts[LAST]) - height_of (&parts[FIRST]);
+  gfloat height = height_of (&stretch->mean);
 
-  if (growth < MAX (2.5F, height_of (&stretch->mean) / 10))
+  if (fabsf (growth) < MAX (2.5F, height / 10) ||
+      fabsf (growth) > height * stretch->seconds / 2 ||
+      growth * change_of (stretch, CUV_MEASURE_OUTLINE, FIRST, LAST) <= 0 ||
+      stretch->mean.of[CUV_MEASURE_FLUTTER] > 0.15F)
     return FALSE;
   for (gint part = FIRST; part < LAST; part++) {
-    if (height_of (&parts[part + 1]) - height_of (&parts[part]) < growth / 7)
+    if ((height_of (&parts[part + 1]) - height_of (&parts[part])) / growth <
+        1 / 7.F)
       return FALSE;
   }
   return width_of (&stretch->mean) >= 5 && height_of (&parts[FIRST]) >= 14;
+}
+
+/* Upright, and going sideways. */
+static gboolean
+walks (const CuvStretch *stretch)
+{
+  return height_of (&stretch->mean) >= 1.5F * width_of (&stretch->mean) &&
+      fabsf (change_of (stretch, CUV_MEASURE_X, FIRST, LAST)) >
+      1.5F * fabsf (change_of (stretch, CUV_MEASURE_Y, FIRST, LAST));
+}
+
+/* Only a part of a faint, distant figure has an outline. It proves itself by
+ * going far. */
+static gboolean
+is_too_small (const CuvStretch *stretch)
+{
+  gfloat share =
+      walks (stretch) && travel_of (stretch) >= 1.5F * FAR_ENOUGH ? 0.6F : 1;
+
+  return size_of (&stretch->mean) < share * LEAST_SIZE ||
+      stretch->mean.of[CUV_MEASURE_OUTLINE] < share * LEAST_OUTLINE;
+}
+
+/* As a spider's threads are in the camera's lamp. */
+static gboolean
+is_threadlike (const CuvMeasures *blob)
+{
+  gfloat outline = blob->of[CUV_MEASURE_OUTLINE];
+  gfloat area = width_of (blob) * height_of (blob);
+  gfloat bright_share = blob->of[CUV_MARK_BRIGHT] / outline;
+
+  return (bright_share > 0.7F &&
+             outline + blob->of[CUV_MARK_COVERED] < area / 6) ||
+      (bright_share > 0.4F && size_of (blob) * size_of (blob) > 5 * area &&
+          size_of (blob) > 2 * LARGE_SIZE);
 }
 
 static gboolean
@@ -133,17 +188,122 @@ least_travel (const CuvStretch *stretch)
       stretch->seconds > SWAY_SECONDS ? LEAST_TRAVEL : FAR_ENOUGH);
 }
 
+/* An outline that moves keeps coming to new pixels. The middle of scattered
+ * marks that only come and go may wander without that. */
+static gboolean
+is_renewed (const CuvStretch *stretch)
+{
+  const gfloat *mean = stretch->mean.of;
+  gfloat n_steps = (gfloat) stretch->n_steps;
+  gfloat renewals = MAX (MIN (travel_of (stretch) / 4, n_steps / 3), 1.25F);
+  gint n_stale = 0;
+
+  for (gint part = FIRST; part <= LAST; part++)
+    n_stale += 15 * stretch->parts[part].of[CUV_MARK_FRESH] <
+        stretch->parts[part].of[CUV_MEASURE_OUTLINE];
+  return n_stale <= 1 &&
+      mean[CUV_MARK_FRESH] * n_steps >= renewals * mean[CUV_MEASURE_OUTLINE];
+}
+
+static gboolean
+is_light (const CuvStretch *stretch)
+{
+  const gfloat *mean = stretch->mean.of;
+  gfloat outline = mean[CUV_MEASURE_OUTLINE];
+
+  return (mean[CUV_MARK_COVERED] < outline / 5 ||
+             mean[CUV_MARK_RELIT] > outline) &&
+      mean[CUV_MARK_RELIT] > 2.5F * mean[CUV_MARK_COVERED] + outline / 10 + 2;
+}
+
+/* What is in the air near the lens is lit by the camera's lamp or the sky, and
+ * is brighter than the scene all over. It is round, or drawn out along its way.
+ */
 static gboolean
 is_airborne (const CuvStretch *stretch, gfloat specks)
 {
   const CuvMeasures *mean = &stretch->mean;
   gfloat outline = mean->of[CUV_MEASURE_OUTLINE], size = size_of (mean);
-  gboolean is_round = size < 1.35F * MIN (width_of (mean), height_of (mean));
+  gfloat across = fabsf (change_of (stretch, CUV_MEASURE_X, FIRST, LAST));
+  gfloat down = change_of (stretch, CUV_MEASURE_Y, FIRST, LAST);
+  gboolean is_round = size < 1.5F * MIN (width_of (mean), height_of (mean));
+  gboolean is_figure = walks (stretch) && height_of (mean) >= 10;
+  gboolean is_snowing = specks > MOST_SPECKS;
+  gfloat large = LARGE_SIZE * (is_snowing && down > across / 2 ? 2 : 1);
 
-  if (mean->of[CUV_MARK_BRIGHT] < 0.85F * outline ||
-      (size >= LARGE_SIZE && outline >= 4 * LARGE_SIZE))
+  if (mean->of[CUV_MARK_BRIGHT] < ALL_BRIGHT * outline ||
+      (size >= large && outline >= 4 * large))
     return FALSE;
-  return stretch->seconds < 0.85F || specks > 4 || (is_round && size < 14);
+  return stretch->seconds < FLIGHT_SECONDS || (is_snowing && !is_figure) ||
+      (is_round && size < LARGEST_MOTE);
+}
+
+/* Among leaves, on water or while the camera turns, marks come and go all
+ * round, and some line up by chance. */
+static gboolean
+is_restless (const CuvMeasures *blob)
+{
+  gboolean is_slight = blob->of[CUV_MEASURE_OUTLINE] < 4 * LEAST_OUTLINE;
+
+  return blob->of[CUV_MEASURE_HABIT] > 0.12F ||
+      blob->of[CUV_MEASURE_CLUTTER] > (is_slight ? 0.06F : 0.12F);
+}
+
+/* Chance does not carry one shape far along a smooth path. */
+static gboolean
+stands_out (const CuvStretch *stretch)
+{
+  gfloat travel = travel_of (stretch);
+
+  for (gint part = FIRST; part <= LAST; part++) {
+    const CuvMeasures *blob = &stretch->parts[part];
+    gfloat outline = blob->of[CUV_MEASURE_OUTLINE];
+
+    if (!stretch->borders &&
+        (outline < 0.65F * stretch->mean.of[CUV_MEASURE_OUTLINE] ||
+            size_of (blob) < 0.7F * size_of (&stretch->mean)))
+      return FALSE;
+  }
+  return travel >= 2 * FAR_ENOUGH && advance_of (stretch, TRUE) > travel / 2 &&
+      stretch->mean.of[CUV_MEASURE_OUTLINE] >= 2.5F * LEAST_OUTLINE &&
+      stretch->mean.of[CUV_MEASURE_MISSED] < 0.1F &&
+      stretch->mean.of[CUV_MEASURE_FLUTTER] < 0.22F &&
+      path_of (stretch) < 2.5F * travel;
+}
+
+/* Someone near the camera fills much of the picture, and has no middle that
+ * gets anywhere. But nothing else hides so much of it and keeps changing. */
+static gboolean
+looms (const CuvStretch *stretch)
+{
+  gfloat way = 0;
+
+  for (gint part = FIRST; part <= LAST; part++) {
+    const gfloat *blob = stretch->parts[part].of;
+
+    if (blob[CUV_MARK_COVERED] <
+            MAX (LEAST_LOOMING,
+                blob[CUV_MARK_RELIT] + blob[CUV_MEASURE_OUTLINE] / 2) ||
+        blob[CUV_MARK_FRESH] <
+            MAX (LEAST_LOOMING / 8, blob[CUV_MEASURE_OUTLINE] / 4))
+      return FALSE;
+    if (part < LAST)
+      way += length_of (change_of (stretch, CUV_MEASURE_X, part, part + 1),
+          change_of (stretch, CUV_MEASURE_Y, part, part + 1));
+  }
+  return way >= FAR_ENOUGH;
+}
+
+/* A glimpse is enough only of something as large and plain as a passing car. */
+static gboolean
+is_unmistakable (const CuvStretch *stretch)
+{
+  const gfloat *mean = stretch->mean.of;
+
+  return mean[CUV_MEASURE_OUTLINE] >= 20 * LEAST_OUTLINE &&
+      mean[CUV_MARK_BRIGHT] < ALL_BRIGHT * mean[CUV_MEASURE_OUTLINE] &&
+      mean[CUV_MARK_COVERED] > mean[CUV_MARK_RELIT] &&
+      travel_of (stretch) >= 3 * FAR_ENOUGH;
 }
 
 static CuvVerdict
@@ -152,51 +312,70 @@ judge_stretch (const CuvStretch *stretch, gfloat specks)
   const gfloat *mean = stretch->mean.of;
   gfloat outline = mean[CUV_MEASURE_OUTLINE], size = size_of (&stretch->mean);
   gfloat travel = travel_of (stretch);
-  gfloat speed =
-      mean[CUV_MEASURE_PATH] * (gfloat) stretch->n_steps / stretch->seconds;
   gboolean goes_far = travel >= least_travel (stretch);
   gboolean travels = goes_far && travels_steadily (stretch);
-  gboolean is_restless =
-      mean[CUV_MEASURE_HABIT] > 0.2F || mean[CUV_MEASURE_CLUTTER] > 0.12F;
+  gboolean grows = grows_steadily (stretch);
 
-  if (stretch->parts[LAST].of[CUV_MARK_FRESH] < 1)
+  if (stretch->seconds < GLIMPSE_SECONDS &&
+      !(travels && is_unmistakable (stretch)))
+    return CUV_VERDICT_YOUNG;
+  if (looms (stretch))
+    return CUV_VERDICT_LOOMS;
+  if (stretch->parts[LAST].of[CUV_MARK_FRESH] < 1 || !is_renewed (stretch))
     return CUV_VERDICT_STILL;
-  if (!travels && !grows_steadily (stretch))
+  if (!travels && !grows)
     return goes_far ? CUV_VERDICT_ERRATIC : CUV_VERDICT_IN_PLACE;
-  if (!holds_together (stretch) || outline < 3.5F * mean[CUV_MEASURE_CELLS])
+  if (!holds_together (stretch) ||
+      outline < 3.5F * (mean[CUV_MEASURE_CELLS] - 1))
     return CUV_VERDICT_FLICKERS;
-  if (size < LEAST_SIZE || outline < LEAST_OUTLINE)
+  if (is_too_small (stretch))
     return CUV_VERDICT_SMALL;
-  if (speed > MOST_SIZES_PER_SECOND * size)
+  if (path_of (stretch) > MOST_SIZES_PER_SECOND * size * stretch->seconds)
     return CUV_VERDICT_FAST;
-  if (mean[CUV_MARK_RELIT] > 4 * mean[CUV_MARK_COVERED] + outline / 8 + 2)
+  if (is_light (stretch))
     return CUV_VERDICT_LIGHT;
   if (is_airborne (stretch, specks))
     return CUV_VERDICT_AIRBORNE;
-  if (travels && advance_of (stretch, TRUE) < travel / 3 &&
-      travel < 2 * FAR_ENOUGH && !grows_steadily (stretch))
+  if (!grows && advance_of (stretch, TRUE) < travel / 3 &&
+      advance_of (stretch, FALSE) < 2 * FAR_ENOUGH)
     return CUV_VERDICT_TETHERED;
-  if (is_restless &&
-      (!travels || travel < 2 * FAR_ENOUGH ||
-          advance_of (stretch, TRUE) < travel / 2))
+  if (is_threadlike (&stretch->mean) && !(travels && stands_out (stretch)))
+    return CUV_VERDICT_THREADLIKE;
+  if (is_restless (&stretch->mean) && !(travels && stands_out (stretch)))
     return CUV_VERDICT_HABITUAL;
   return travels ? CUV_VERDICT_TRAVELS : CUV_VERDICT_GROWS;
+}
+
+/* More than a flag or a branch does in a gust. */
+static gboolean
+is_beyond_doubt (const CuvStretch *stretch, CuvVerdict verdict)
+{
+  return verdict == CUV_VERDICT_LOOMS ||
+      travel_of (stretch) >= 1.5F * FAR_ENOUGH ||
+      stretch->seconds >
+      (verdict == CUV_VERDICT_GROWS ? SWAY_SECONDS / 2 : SWAY_SECONDS);
 }
 
 CuvJudgement
 cuv_verdict_reach (const CuvTrail *trail, gfloat specks)
 {
-  CuvJudgement best = { CUV_VERDICT_YOUNG, 0 };
+  CuvJudgement best = { CUV_VERDICT_YOUNG, 0, FALSE, FALSE };
   CuvStretch stretch;
 
-  for (gint i = 0; i < N_STRETCHES && !cuv_verdict_confirms (best.verdict) &&
+  for (gint i = 0; i < N_STRETCHES && !best.is_sure &&
        cuv_trail_get_stretch (
            trail, SHORTEST_SECONDS * (gfloat) (1 << i), &stretch);
        i++) {
     CuvVerdict verdict = judge_stretch (&stretch, specks);
 
-    if (verdict > best.verdict)
-      best = (CuvJudgement){ verdict, stretch.n_steps };
+    if (i <= 1)
+      best.is_restless = is_restless (&stretch.mean);
+    if (verdict > best.verdict && !cuv_verdict_confirms (best.verdict)) {
+      best.verdict = verdict;
+      best.n_steps = stretch.n_steps;
+    }
+    best.is_sure =
+        cuv_verdict_confirms (verdict) && is_beyond_doubt (&stretch, verdict);
   }
   return best;
 }
@@ -215,8 +394,10 @@ cuv_verdict_explain (CuvVerdict verdict)
     [CUV_VERDICT_LIGHT] = "it is light or shade: the scene shows through",
     [CUV_VERDICT_AIRBORNE] = "it is small and bright, like snow or an insect",
     [CUV_VERDICT_TETHERED] = "it has not left its place",
+    [CUV_VERDICT_THREADLIKE] = "it is thin and bright, like a cobweb",
     [CUV_VERDICT_HABITUAL] = "something often stirs there",
-    [CUV_VERDICT_GROWS] = "it grows",
+    [CUV_VERDICT_LOOMS] = "it moves close to the camera",
+    [CUV_VERDICT_GROWS] = "it grows or shrinks",
     [CUV_VERDICT_TRAVELS] = "it travels",
   };
 

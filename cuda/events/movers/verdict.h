@@ -16,7 +16,9 @@ typedef enum
   CUV_VERDICT_LIGHT,
   CUV_VERDICT_AIRBORNE,
   CUV_VERDICT_TETHERED,
+  CUV_VERDICT_THREADLIKE,
   CUV_VERDICT_HABITUAL,
+  CUV_VERDICT_LOOMS,
   CUV_VERDICT_GROWS,
   CUV_VERDICT_TRAVELS,
 } CuvVerdict;
@@ -25,6 +27,8 @@ typedef struct
 {
   CuvVerdict verdict;
   guint n_steps; /* of the stretch that it rests on */
+  gboolean is_sure; /* it confirms, and by a wide margin */
+  gboolean is_restless; /* other things stir where the blob is now */
 } CuvJudgement;
 
 /* @specks is the usual number of small bright blobs in a frame. */
@@ -34,5 +38,5 @@ const gchar *cuv_verdict_explain (CuvVerdict verdict);
 static inline gboolean
 cuv_verdict_confirms (CuvVerdict verdict)
 {
-  return verdict >= CUV_VERDICT_GROWS;
+  return verdict >= CUV_VERDICT_LOOMS;
 }

@@ -9,6 +9,7 @@ cuv_zone_grid_clear (CuvZoneGrid *grid)
   g_clear_pointer (&grid->zones, cuv_zones_unref);
   g_clear_pointer (&grid->ignored, cuv_zones_unref);
   g_clear_pointer (&grid->pixel_zones, g_free);
+  g_clear_pointer (&grid->cell_zones, g_free);
   g_clear_pointer (&grid->cell_masks, g_free);
 }
 
@@ -30,6 +31,7 @@ cuv_zone_grid_update (CuvZoneGrid *grid, const CuvOutlines *shape,
 {
   gint width = shape->width, height = shape->height;
   CuvBits scratch = { NULL, width, height, CUV_DIV_UP (width, 32) };
+  gsize n_cells = (gsize) shape->cell_columns * shape->cell_rows;
   guint n_zones = zones ? zones->n_zones : 0;
   g_autofree guint32 *words = NULL;
   g_autofree guint32 *is_ignored = NULL;
@@ -40,8 +42,8 @@ cuv_zone_grid_update (CuvZoneGrid *grid, const CuvOutlines *shape,
   grid->zones = zones ? cuv_zones_ref (zones) : NULL;
   grid->ignored = ignored ? cuv_zones_ref (ignored) : NULL;
   grid->pixel_zones = g_new0 (guint32, (gsize) width * height);
-  grid->cell_masks =
-      g_new0 (guint32, (gsize) shape->cell_columns * shape->cell_rows);
+  grid->cell_zones = g_new0 (guint32, n_cells);
+  grid->cell_masks = g_new0 (guint32, n_cells);
   is_ignored = g_new0 (guint32, (gsize) width * height);
   scratch.words = words = g_new (guint32, cuv_bits_count_words (&scratch));
 
@@ -54,6 +56,7 @@ cuv_zone_grid_update (CuvZoneGrid *grid, const CuvOutlines *shape,
     gint cell = y / CUV_CELL_SIDE * shape->cell_columns + x / CUV_CELL_SIDE;
 
     grid->pixel_zones[i] |= n_zones == 0;
+    grid->cell_zones[cell] |= grid->pixel_zones[i];
     if (!is_ignored[i])
       grid->cell_masks[cell] |= ~CUV_CELL_OUTLINE |
           1U << (y % CUV_CELL_SIDE * CUV_CELL_SIDE + x % CUV_CELL_SIDE);

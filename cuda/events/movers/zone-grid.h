@@ -11,6 +11,8 @@ typedef struct
   /* For each pixel a bit for each zone that it is in. Without zones, the whole
    * picture is the first. */
   guint32 *pixel_zones;
+  /* For each cell, those of all its pixels. */
+  guint32 *cell_zones;
   /* For each cell, the bits of its word that are not ignored. */
   guint32 *cell_masks;
 } CuvZoneGrid;
