@@ -22,6 +22,7 @@ METRICS = [
 class Program:
     def __init__(self, build: Path, folder: Path) -> None:
         self.path = build / "tests" / "bench" / "measure"
+        self.command = build / "gst" / "tool" / "cudavision"
         self.folder = folder
         self.environment = {**os.environ, "GST_PLUGIN_PATH": str(build / "gst")}
         self.obstacles: dict[str, str | None] = {}

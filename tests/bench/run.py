@@ -14,6 +14,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 import cases
+import commands
 import cv2
 import peers
 import tables
@@ -24,7 +25,12 @@ PROFILED = {
     f"kernels/{work}/1080p": cases.on_gpu(work, "1080p")
     for work in ("knn", "fgd", "mog2-model", "adaptive", "default-faces", "yunet", "overlay")
 }
-USUAL = [*(case.name for case in cases.ELEMENT_CASES), *cases.STREAM_CASES, *peers.NAMES]
+USUAL = [
+    *(case.name for case in cases.ELEMENT_CASES),
+    *cases.STREAM_CASES,
+    *peers.NAMES,
+    *commands.NAMES,
+]
 ON_REQUEST = [*PROFILED, cases.SOAK.name]
 
 
@@ -101,6 +107,8 @@ def measure(program: Program, names: list[str], scratch: Path) -> Iterator[tuple
             yield name, program.profile(PROFILED[name], scratch / "ncu.csv")
         elif name in peers.NAMES:
             yield name, peers.measure(name, program.folder)
+        elif name in commands.NAMES:
+            yield name, commands.measure(name, program, scratch)
 
 
 def main() -> int:

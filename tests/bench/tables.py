@@ -71,6 +71,15 @@ def stream_rows(results: Results) -> Iterator[Row]:
             yield row
 
 
+def command_rows(results: Results) -> Iterator[Row]:
+    yield ["Job", "Program", "Size", "Frames", "Frames/s", "CPU ms a frame"]
+    for name, result in results.items():
+        if seconds := result.get("wall_seconds"):
+            frames = result["frames"]
+            cost = milliseconds(1000 * result["cpu_seconds"] / frames)
+            yield [*name.split("/"), str(frames), f"{frames / seconds:.0f}", cost]
+
+
 def soak_rows(results: Results) -> Iterator[Row]:
     yield ["Frames", "Host, MiB", "Device, MiB"]
     for result in results.values():
@@ -103,6 +112,7 @@ def markdown(results: Results) -> str:
         size_rows,
         peer_rows,
         stream_rows,
+        command_rows,
         soak_rows,
         kernel_rows,
         unmeasured_rows,
