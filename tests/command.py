@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import struct
 import subprocess
 from urllib.parse import unquote
 
@@ -39,6 +40,15 @@ def packets(path, kind):
     """The checksums of the first video ("v") or sound ("a") stream's packets."""
     options = ["-select_streams", f"{kind}:0", "-show_packets", "-show_data_hash", "md5"]
     return [packet["data_hash"] for packet in ffprobe(path, *options)["packets"]]
+
+
+def turn_for_players(path):
+    """Marks an MP4 file to be shown turned to the left. ffmpeg's option for that has changed."""
+    data = bytearray(path.read_bytes())
+    matrix = data.index(b"tkhd") + 44
+    data[matrix : matrix + 36] = struct.pack(">9i", 0, -1 << 16, 0, 1 << 16, 0, 0, 0, 0, 1 << 30)
+    path.write_bytes(data)
+    return path
 
 
 # A report runs no script, so a second page looks into it.

@@ -10,7 +10,8 @@ import pytest
 
 import clips
 import yard
-from command import COMMAND, cudavision, ffmpeg, ffprobe, packets, view_in_browser
+from command import COMMAND, cudavision, ffmpeg, ffprobe, packets, turn_for_players, view_in_browser
+from paths import shared
 
 CASCADE = ["--cascade=frontalface_default", "--set=min-size-width=50", "--set=min-size-height=50"]
 PLACES = range(100, 400, 10)
@@ -105,13 +106,8 @@ def test_the_other_modes_change_the_face_and_nothing_far_from_it(short, tmp_path
 
 def test_a_phones_video_stays_upright(short, tmp_path):
     sideways = ffmpeg(short, tmp_path / "sideways.mp4", "-vf transpose=clock -crf 16")
-    data = bytearray(sideways.read_bytes())
-    matrix = data.index(b"tkhd") + 44
-    quarter_turn = [0, -1 << 16, 0, 1 << 16, 0, 0, 0, 0, 1 << 30]
-    data[matrix : matrix + 36] = np.array(quarter_turn, ">i4").tobytes()
-    sideways.write_bytes(data)
 
-    redact(sideways, tmp_path / "out.mp4", "--mode", "fill")
+    redact(turn_for_players(sideways), tmp_path / "out.mp4", "--mode", "fill")
 
     assert blacked_out(tmp_path / "out.mp4", PLACES[10:14]) == [0, 1, 2, 3]
 
@@ -154,6 +150,20 @@ def test_a_change_of_size_is_scaled_to_the_first(short, tmp_path):
     redact(tmp_path / "in.h264", tmp_path / "out.mp4", "--mode", "fill")
 
     assert blacked_out(tmp_path / "out.mp4", [*PLACES[10:14]] * 2) == list(range(8))
+
+
+def test_the_network_is_the_default_and_nothing_stands_in_for_it(short, tmp_path):
+    folders = {"XDG_DATA_HOME": str(tmp_path), "XDG_DATA_DIRS": str(tmp_path)}
+    arguments = "redact", short, tmp_path / "out.mp4", "--mode", "fill"
+
+    done = cudavision(*arguments, env=folders)
+    assert done.returncode == 1 and "cudavision get-model" in done.stderr
+    assert not list(tmp_path.iterdir())
+
+    (tmp_path / "cudavision").mkdir()
+    (tmp_path / "cudavision/models").symlink_to(shared("data/models"))
+    assert cudavision(*arguments, env=folders).returncode == 0
+    assert blacked_out(tmp_path / "out.mp4", PLACES[10:14]) == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize(

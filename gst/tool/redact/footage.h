@@ -13,7 +13,7 @@ typedef struct
 typedef struct
 {
   GstClockTime stamp; /* as decoded, by which the second reading knows it */
-  GstClockTime time; /* as a player shows it; always later than the last */
+  GstClockTime time; /* stream time, but always later than the last */
 } CuvFootageFrame;
 
 typedef struct

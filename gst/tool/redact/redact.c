@@ -132,9 +132,17 @@ show_hiding (gdouble share, gpointer unused)
 }
 
 static GstClockTime
+get_player_time (const Job *job, guint frame)
+{
+  GstClockTime time = cuv_footage_get_time (&job->footage, frame);
+
+  return time - MIN (time, job->file.origin);
+}
+
+static GstClockTime
 get_end (const Job *job)
 {
-  return cuv_footage_get_time (&job->footage, job->footage.frames->len - 1);
+  return get_player_time (job, job->footage.frames->len - 1);
 }
 
 static gboolean
@@ -219,15 +227,15 @@ write_report (const Job *job, const gchar *summary, GError **error)
   for (guint i = 0; i < job->plan.doubts->len; i++) {
     const CuvDoubt *doubt = &g_array_index (job->plan.doubts, CuvDoubt, i);
     CuvReportMoment moment = { texts[doubt->kind][0], texts[doubt->kind][1],
-      cuv_footage_get_time (&job->footage, doubt->first),
-      cuv_footage_get_time (&job->footage, doubt->last), doubt->thumbnail,
-      NULL };
+      get_player_time (job, doubt->first), get_player_time (job, doubt->last),
+      doubt->thumbnail, NULL };
 
     g_array_append_val (moments, moment);
   }
   cuv_report_add_video (report, job->output, get_end (job), summary,
-      "A face that the detector never noticed is neither hidden nor listed. "
-      "The pictures are of the output, and may show such a face.",
+      "The pictures are of the output. Green boxes are hidden, and a red one "
+      "marks the doubt. A face that the detector never noticed is neither "
+      "hidden nor listed.",
       moments);
   return cuv_report_write (report, error);
 }

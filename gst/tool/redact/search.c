@@ -5,6 +5,7 @@
 #include "common/runtime.h"
 #include "cudavision.h"
 #include "file/refuse.h"
+#include "network/network.h"
 
 /* A face that turns away scores less, and is followed down to this share of
  * `min-confidence`. */
@@ -74,7 +75,14 @@ cuv_search_check (const CuvDetectorChoice *choice, GError **error)
 {
   GstElement *detector = new_detector (choice, error);
 
-  return detector && cuv_element_try (detector, error);
+  if (!detector)
+    return FALSE;
+  if (cuv_element_try (detector, error))
+    return TRUE;
+  if (!choice->model && !choice->cascade &&
+      strstr ((*error)->message, CUV_NETWORK_DEFAULT))
+    g_prefix_error (error, "Run \"cudavision get-model\" first. ");
+  return FALSE;
 }
 
 static void
