@@ -50,6 +50,7 @@ programs = [
   'algorithms/cascade-scan-recordings.c',
   'algorithms/cascade-scan.c',
   'algorithms/cleaner.c',
+  'algorithms/command.c',
   'algorithms/fgd-vtest.c',
   'algorithms/fgd.c',
   'algorithms/frame.c',
@@ -105,7 +106,8 @@ if have_onnx
 endif
 foreach source : programs
   name = fs.parent(source) + '-' + fs.stem(source)
-  test(name, executable(name, source, c_args: test_args, link_with: support, dependencies: test_deps),
+  deps = test_deps + (name == 'algorithms-command' ? [command_logic_dep] : [])
+  test(name, executable(name, source, c_args: test_args, link_with: support, dependencies: deps),
     depends: plugin, env: {'GST_PLUGIN_PATH': plugin_dir}, timeout: 600)
 endforeach
 

@@ -5,6 +5,11 @@ cascade_tool = executable(
   install: true,
 )
 
+# The parts that need no pipeline, which a C test links too.
+command_logic_dep = declare_dependency(
+  sources: files('redact/plan.c', 'redact/tracks.c', 'scan/event.c'),
+  include_directories: include_directories('.'))
+
 command_sources = files(
   'common/analysis.c',
   'common/console.c',
@@ -20,11 +25,9 @@ command_sources = files(
   'get-model.c',
   'redact/encoding.c',
   'redact/hide.c',
-  'redact/plan.c',
   'redact/redact.c',
   'redact/search.c',
-  'redact/tracks.c',
-  'scan/event.c',
+  'scan/clips.c',
   'scan/output.c',
   'scan/pass.c',
   'scan/scan.c',
@@ -38,7 +41,7 @@ command_sources = files(
   'watch/watch.c',
   'watch/watcher.c',
 )
-command_deps = [elements_dep, gst_dep, gst_video_dep, json_dep, curl_dep,
+command_deps = [command_logic_dep, elements_dep, gst_dep, gst_video_dep, json_dep, curl_dep,
   dependency('gio-2.0', include_type: 'system')]
 
 plugins_from_bindir = run_command('realpath', '--canonicalize-missing', '--no-symlinks',
@@ -53,3 +56,4 @@ command = executable(
   dependencies: command_deps,
   install: true,
 )
+install_man('../../docs/cudavision.1')

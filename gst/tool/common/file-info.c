@@ -40,6 +40,23 @@ find_turn (GstPad *pad)
   }
 }
 
+/* Returns where the timestamps start, which some durations include. */
+static GstClockTime
+find_origin (GstPad *pad, GstClockTime *origin)
+{
+  g_autoptr (GstEvent) event =
+      gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
+  const GstSegment *segment;
+
+  if (!event)
+    return 0;
+  gst_event_parse_segment (event, &segment);
+  if (segment->format != GST_FORMAT_TIME)
+    return 0;
+  *origin = segment->time - MIN (segment->base, segment->time);
+  return segment->start;
+}
+
 static gboolean
 can_seek (GstElement *pipeline)
 {
@@ -71,6 +88,7 @@ cuv_file_info_read (CuvFileInfo *file, const gchar *path, GError **error)
   GstElement *pipeline = reader ? cuv_reader_get_pipeline (reader) : NULL;
   GstElement *sink = reader ? cuv_bin_make (pipeline, "fakesink", error) : NULL;
   g_autoptr (GstPad) pad = NULL;
+  GstClockTime start;
   gint64 duration;
 
   *file = (CuvFileInfo){ .duration = GST_CLOCK_TIME_NONE };
@@ -83,11 +101,13 @@ cuv_file_info_read (CuvFileInfo *file, const gchar *path, GError **error)
 
   file->video = gst_caps_ref (cuv_reader_get_video_caps (reader));
   file->turn = find_turn (pad);
+  start = find_origin (pad, &file->origin);
   if (has_index (cuv_reader_get_container_caps (reader)) &&
       gst_element_query_duration (pipeline, GST_FORMAT_TIME, &duration) &&
       duration > 0) {
-    file->duration = duration;
-    file->seeks_exactly = can_seek (pipeline);
+    file->duration = duration -
+        (start > END_TOLERANCE && start < (guint64) duration ? start : 0);
+    file->seeks_exactly = file->origin == 0 && can_seek (pipeline);
   }
   return check_size (file->video, error);
 }

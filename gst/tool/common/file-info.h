@@ -5,6 +5,9 @@
 
 typedef struct
 {
+  /* The stream time that players show as 0. In broadcast formats it is later.
+   */
+  GstClockTime origin;
   GstClockTime duration; /* GST_CLOCK_TIME_NONE unless the file states it */
   gboolean seeks_exactly;
   GstVideoOrientationMethod turn; /* that makes it upright */

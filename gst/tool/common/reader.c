@@ -18,6 +18,7 @@
 #define PATIENCE_SECONDS 30
 #define PATIENCE_TICKS (PATIENCE_SECONDS * GST_SECOND / TICK)
 #define ASSUMED_FRAME_TIME (GST_SECOND / 25)
+#define FIRST_STEP_PAST_DAMAGE (2 * GST_SECOND)
 #define DRAIN_TIME (5 * GST_SECOND)
 
 struct CuvReader
@@ -399,14 +400,21 @@ cuv_reader_open (CuvReader *self, GError **error)
   return wait_for (self, GST_MESSAGE_ASYNC_DONE, error);
 }
 
+static gboolean
+seek (CuvReader *self, GstClockTime start, GstClockTime stop)
+{
+  return gst_pad_push_event (self->video_sink,
+      gst_event_new_seek (1, GST_FORMAT_TIME,
+          GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, GST_SEEK_TYPE_SET,
+          (gint64) start, GST_SEEK_TYPE_SET, (gint64) stop));
+}
+
 gboolean
 cuv_reader_seek (CuvReader *self, GstClockTime start, GstClockTime stop)
 {
   self->start = start;
   self->stop = stop;
-  return gst_element_seek (self->pipeline, 1, GST_FORMAT_TIME,
-      GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, GST_SEEK_TYPE_SET,
-      (gint64) start, GST_SEEK_TYPE_SET, (gint64) stop);
+  return seek (self, start, stop);
 }
 
 gboolean
@@ -425,6 +433,51 @@ cuv_reader_run (CuvReader *self, GError **error)
     end = gst_bus_timed_pop_filtered (bus, DRAIN_TIME, GST_MESSAGE_EOS);
   g_propagate_error (error, problem);
   return FALSE;
+}
+
+static gboolean
+resume_at (CuvReader *self, GstClockTime place)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (self->pipeline);
+
+  gst_element_set_state (self->pipeline, GST_STATE_PAUSED);
+  gst_bus_set_flushing (bus, TRUE);
+  gst_bus_set_flushing (bus, FALSE);
+  return seek (self, place, GST_CLOCK_TIME_NONE);
+}
+
+gboolean
+cuv_reader_run_past_damage (
+    CuvReader *self, GstClockTime duration, GError **error)
+{
+  GError *problem = NULL;
+  gboolean ok = cuv_reader_run (self, &problem);
+  GstClockTime reached = self->position, step = FIRST_STEP_PAST_DAMAGE;
+
+  while ((ok || problem->code == CUV_ERROR_BAD_INPUT) &&
+      GST_CLOCK_TIME_IS_VALID (reached) && GST_CLOCK_TIME_IS_VALID (duration) &&
+      reached + step < duration && resume_at (self, reached + step)) {
+    GError *later_problem = NULL;
+    gboolean later_ok = cuv_reader_run (self, &later_problem);
+    gboolean has_found_more = GST_CLOCK_TIME_IS_VALID (self->position) &&
+        self->position >= reached + step;
+
+    if (has_found_more ||
+        (!later_ok && later_problem->code != CUV_ERROR_BAD_INPUT)) {
+      g_clear_error (&problem);
+      problem = g_steal_pointer (&later_problem);
+      ok = later_ok;
+    }
+    g_clear_error (&later_problem);
+    if (has_found_more) {
+      self->has_skipped = TRUE;
+      reached = self->position;
+    }
+    step = has_found_more ? FIRST_STEP_PAST_DAMAGE : 2 * step;
+  }
+  if (!ok)
+    g_propagate_error (error, problem);
+  return ok;
 }
 
 gboolean

@@ -37,6 +37,10 @@ gboolean cuv_reader_seek (
 /* Runs to the end. CUV_ERROR_BAD_INPUT means that the file is damaged, and that
  * all before the damage has passed. */
 gboolean cuv_reader_run (CuvReader *self, GError **error);
+/* The same, but if the video ends well before @duration, it seeks to later and
+ * later places until it finds more. */
+gboolean cuv_reader_run_past_damage (
+    CuvReader *self, GstClockTime duration, GError **error);
 /* Whether a parser or decoder has passed over data that it could not use. */
 gboolean cuv_reader_has_skipped (CuvReader *self);
 
@@ -55,7 +59,7 @@ gint cuv_readers_get_signal (void);
  * ends by that signal instead, so that a shell's loop stops too. */
 int cuv_readers_finish (int status);
 
-/* The time at which a player shows @buffer, which is passing @pad, or
+/* The stream time of @buffer, which is passing @pad, or
  * GST_CLOCK_TIME_NONE. */
 GstClockTime cuv_get_stream_time (GstPad *pad, GstBuffer *buffer);
 /* That of @buffer, or else a usual one. */

@@ -5,6 +5,8 @@
 
 #define PLUGIN_FILE "libgstcudavision.so"
 
+GST_DEBUG_CATEGORY (cuv_command_debug);
+
 static GstContext *cuda_context;
 static gboolean has_gpu_decoders;
 
@@ -112,6 +114,7 @@ cuv_runtime_start (GError **error)
 {
   if (!gst_init_check (NULL, NULL, error) || !load_plugin (error))
     return FALSE;
+  GST_DEBUG_CATEGORY_INIT (cuv_command_debug, "cudavision", 0, "The command");
   open_gpu ();
   if (cuda_context)
     prefer_gpu_decoders ();

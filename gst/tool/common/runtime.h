@@ -6,6 +6,8 @@
 
 #include "device/error.h"
 
+GST_DEBUG_CATEGORY_EXTERN (cuv_command_debug);
+
 /* Call it once, after the arguments are parsed. Says if there is no GPU. */
 gboolean cuv_runtime_start (GError **error);
 gboolean cuv_runtime_has_gpu (void);

@@ -18,6 +18,12 @@ typedef struct
   GPtrArray *open; /* the events that the next frame shows */
 } Collector;
 
+static GstClockTime
+to_player_time (const Collector *collector, GstClockTime stream_time)
+{
+  return stream_time - MIN (stream_time, collector->order->file->origin);
+}
+
 static CuvEvent *
 open_event (Collector *collector, const gchar *place, GstClockTime time)
 {
@@ -52,6 +58,7 @@ on_message (const GstStructure *fields, gpointer collector)
 
   if (!fields || !gst_structure_get_uint64 (fields, "stream-time", &time))
     return;
+  time = to_player_time (collector, time);
   if (gst_structure_has_field (fields, "motion_begin")) {
     open_event (collector, gst_structure_get_string (fields, "zone"), time);
   } else if (gst_structure_has_field (fields, "motion_finished")) {
@@ -97,8 +104,8 @@ on_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   GstBuffer *frame = GST_PAD_PROBE_INFO_BUFFER (probe);
   GstClockTime time = cuv_get_stream_time (pad, frame);
 
-  if (!GST_CLOCK_TIME_IS_VALID (time))
-    time = pass->last;
+  time = GST_CLOCK_TIME_IS_VALID (time) ? to_player_time (collector, time)
+                                        : pass->last;
   if (pass->n_frames++ == 0)
     pass->first = time;
   pass->last = time + cuv_get_frame_duration (frame);
@@ -156,7 +163,9 @@ read_file (CuvReader *reader, Collector *collector, GError **error)
   if ((order->start > 0 || GST_CLOCK_TIME_IS_VALID (order->stop)) &&
       !go_to_part (reader, subtractor, collector, error))
     return FALSE;
-  return cuv_reader_run (reader, error);
+  return GST_CLOCK_TIME_IS_VALID (order->stop)
+      ? cuv_reader_run (reader, error)
+      : cuv_reader_run_past_damage (reader, order->file->duration, error);
 }
 
 void

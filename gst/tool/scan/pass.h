@@ -2,11 +2,13 @@
 #pragma once
 
 #include "common/analysis.h"
+#include "common/file-info.h"
 #include "common/reader.h"
 
 typedef struct
 {
   const gchar *path;
+  const CuvFileInfo *file;
   const CuvSettings *settings;
   gboolean takes_thumbnails;
   GstClockTime start, stop; /* 0 and GST_CLOCK_TIME_NONE are the whole */

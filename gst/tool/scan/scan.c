@@ -49,6 +49,8 @@ parse_arguments (Arguments *arguments, int argc, char **argv)
         "Write the events for a spreadsheet", "FILE" },
     { "report", 0, 0, G_OPTION_ARG_FILENAME, &arguments->report,
         "Write a page with a timeline and pictures", "FILE.html" },
+    { "clips", 0, 0, G_OPTION_ARG_FILENAME, &arguments->clips,
+        "Save a clip of each event, without re-encoding", "FOLDER" },
     { "zones", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->zones,
         "Polygons to watch, as in \"door=0.1,0.2 0.4,0.2 0.4,0.9\"", "TEXT" },
     { "ignore-zones", 0, 0, G_OPTION_ARG_FILENAME_ARRAY,

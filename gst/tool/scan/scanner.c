@@ -9,6 +9,7 @@
 #include "common/report.h"
 #include "common/runtime.h"
 #include "common/file-info.h"
+#include "scan/clips.h"
 #include "scan/event.h"
 #include "scan/pass.h"
 
@@ -141,6 +142,7 @@ run_pass (Part *part)
   gboolean is_last = part == &work->parts[work->n_parts - 1];
   CuvPassOrder order = {
     .path = work->result.path,
+    .file = &work->file,
     .settings = settings,
     .takes_thumbnails = work->scanner->options.takes_thumbnails,
     .start = part->seam - MIN (part->seam, work->lead_in),
@@ -149,6 +151,8 @@ run_pass (Part *part)
     .data = part,
   };
 
+  GST_CAT_INFO (cuv_command_debug, "pass over %s from %s", order.path,
+      cuv_format_time (order.start).text);
   cuv_pass_run (&part->pass, &order);
 }
 
@@ -199,6 +203,20 @@ judge (Work *work, const CuvPass *last, gboolean has_skipped)
 }
 
 static void
+save_clips (Work *work)
+{
+  CuvRecording *result = &work->result;
+  g_autoptr (GError) error = NULL;
+
+  if (cuv_save_clips (result->path, &work->file, result->events,
+          work->scanner->options.clip_folder, &error))
+    return;
+  g_free (result->problem);
+  result->problem = g_strdup_printf ("Clips are missing: %s.", error->message);
+  result->has_failed = TRUE;
+}
+
+static void
 conclude (Work *work)
 {
   CuvRecording *result = &work->result;
@@ -219,6 +237,8 @@ conclude (Work *work)
   cuv_events_sort (result->events);
   result->duration = pass->last;
   judge (work, pass, has_skipped);
+  if (work->scanner->options.clip_folder && !result->has_failed)
+    save_clips (work);
 }
 
 static void
