@@ -41,6 +41,12 @@ check_example() {
   ./read-metadata clip.mp4 | grep face >/dev/null || fail "the C example found no face"
 }
 
+# check_command PREFIX
+check_command() {
+  env -u GST_PLUGIN_PATH "$1"/bin/cudavision redact clip.mp4 redacted.mp4 --cascade frontalface_default |
+    grep 'Hid faces' >/dev/null || fail "the command hid no face"
+}
+
 # check_installation PREFIX
 check_installation() {
   export GST_REGISTRY=$work/registry.bin
@@ -50,6 +56,7 @@ check_installation() {
   check_plugin "$(pkg-config --variable=pluginsdir gstreamer-cudavision-1.0)/libgstcudavision.so"
   check_main_job
   check_example
+  check_command "$1"
   "$1"/bin/cudavision-cascade --help >/dev/null || fail "the tool does not run"
   echo "ok    installed in $1"
 }
@@ -75,6 +82,7 @@ ffmpeg -nostdin -v error -i "$clips/Megamind.avi" -an -frames:v 20 -c:v libx264 
 
 GST_PLUGIN_PATH=$work/prefix/lib/gstreamer-1.0 PKG_CONFIG_PATH=$work/prefix/lib/pkgconfig \
   check_installation "$work/prefix"
+[ -f prefix/share/man/man1/cudavision.1 ] || fail "the manual page is not installed"
 rm -rf prefix
 
 as_root dpkg --install ./${package}_*.deb

@@ -1,5 +1,6 @@
 """Whole runs of `cudavision scan` and `redact`, and of the programs that do their jobs today."""
 
+import os
 import resource
 import shutil
 import subprocess
@@ -49,6 +50,9 @@ def measure(name: str, program: Program, scratch: Path) -> Result:
         return {"skipped": reason}
     video = make_video(clip, name.split("/")[2], repeats, program.folder)
     arguments = [word.format(input=video, output=scratch / "redacted.mp4") for word in words]
+
+    if name.startswith("redact/cudavision") and (model := os.environ.get("CUDAVISION_FACE_MODEL")):
+        arguments += ["--model", model]
 
     start, used = time.perf_counter(), used_seconds()
     done = subprocess.run([path, *arguments], capture_output=True, text=True)

@@ -19,6 +19,19 @@ def test_the_version_is_the_projects():
     assert cudavision("--version").stdout == f"cudavision {version}\n"
 
 
+def test_the_manuals_name_every_command_and_option():
+    page, *guides = (ROOT / "docs" / name for name in ("cudavision.1", "command.md", "watch.md"))
+    manuals = [page.read_text(), "".join(guide.read_text() for guide in guides)]
+    commands = re.findall(r"^  (\S+)  ", cudavision("--help").stdout, re.MULTILINE)
+
+    assert {"scan", "redact", "watch", "get-model"} <= set(commands)
+    for command in commands:
+        done = cudavision(command, "--help")
+        assert done.returncode == 0
+        for word in {command, *re.findall(r"--[a-z-]+", done.stdout)} - {"--help"}:
+            assert all(word in manual.replace("\\-", "-") for manual in manuals), word
+
+
 @pytest.mark.parametrize(
     "arguments", ["", "sacn", "scan", "scan --jsno a", "redact a.mp4", "get-model yunet"]
 )
