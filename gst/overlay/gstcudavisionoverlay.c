@@ -18,7 +18,7 @@
 #include "base/settings.h"
 #include "meta/meta.h"
 #include "meta/reader.h"
-#include "overlay/moves.h"
+#include "overlay/marks.h"
 #include "overlay/redaction.h"
 #include "overlay/sketch.h"
 
@@ -275,7 +275,7 @@ gst_cuda_vision_overlay_class_init (GstCudaVisionOverlayClass *klass)
   object_class->finalize = gst_cuda_vision_overlay_finalize;
   gst_cuda_vision_overlay_settings_install (
       object_class, offsetof (GstCudaVisionOverlay, settings));
-  gst_cuda_vision_moves_register ();
+  gst_cuda_vision_marks_register ();
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "CUDA vision overlay", "Filter/Effect/Video",

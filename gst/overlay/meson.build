@@ -3,11 +3,13 @@ element_deps += pango_dep
 element_sources += files(
   'gstcudavisionoverlay.c',
   pango_dep.found() ? 'lettering.c' : 'lettering-absent.c',
+  'marks.c',
+  'mixer.c',
   'mover.c',
-  'moves.c',
   'redaction.c',
   'settings.c',
   'sketch.c',
   'trails.c',
   'upstream.c',
+  'watch.c',
 )

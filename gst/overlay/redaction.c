@@ -6,8 +6,7 @@
 
 #include "meta/meta.h"
 #include "meta/reader.h"
-#include "meta/replaced.h"
-#include "overlay/moves.h"
+#include "overlay/marks.h"
 
 void
 gst_cuda_vision_redactor_clear (GstCudaVisionRedactor *redactor)

@@ -178,6 +178,7 @@ static void
 add_count_caption (GstCudaVisionSketch *sketch, const CuvZone *zone,
     const gchar *figures, guint32 color)
 {
+  g_autofree gchar *name = g_strconcat (zone->name, ":", NULL);
   CuvPoint top = zone->points[0];
 
   for (guint i = 1; i < zone->n_points; i++) {
@@ -185,7 +186,7 @@ add_count_caption (GstCudaVisionSketch *sketch, const CuvZone *zone,
       top = zone->points[i];
   }
   top = in_pixels (sketch, top);
-  add_caption (sketch, zone->name, figures, (gint) top.x, (gint) top.y, color);
+  add_caption (sketch, name, figures, (gint) top.x, (gint) top.y, color);
 }
 
 static void

@@ -2,7 +2,8 @@
 #include "overlay/upstream.h"
 
 #include "base/filter.h"
-#include "overlay/moves.h"
+#include "overlay/mixer.h"
+#include "overlay/watch.h"
 
 typedef struct
 {
@@ -41,8 +42,10 @@ add_link (GstCudaVisionUpstream *upstream, GstPad *sink)
   link.sink = gst_object_ref (sink);
   link.peer = gst_pad_get_peer (sink);
   link.element = link.peer ? gst_pad_get_parent_element (link.peer) : NULL;
-  link.watch =
-      link.element ? gst_cuda_vision_watch_element (link.element) : NULL;
+  if (link.element) {
+    link.watch = gst_cuda_vision_watch_element (link.element);
+    gst_cuda_vision_watch_mixer (link.element);
+  }
   g_array_append_val (upstream->links, link);
 }
 

@@ -1,5 +1,5 @@
 /* The elements before an overlay, through bins and every input of a selector.
- * Those that can move pictures are watched: see moves.h. */
+ * Those that can move pictures are watched: see marks.h. */
 #pragma once
 
 #include <gst/gst.h>

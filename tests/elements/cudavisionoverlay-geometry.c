@@ -75,6 +75,7 @@ new_frame (Boxes boxes)
 {
   GstBuffer *frame = test_spots_buffer (ALL_SPOTS, 0);
 
+  GST_BUFFER_DURATION (frame) = GST_SECOND;
   for (guint i = 0; i < TEST_N_SPOTS; i++) {
     if (boxes == BOXES_OWN)
       test_attach_object (frame, TEST_SPOTS_WIDTH, TEST_SPOTS_HEIGHT, "face",
@@ -189,6 +190,18 @@ GST_START_TEST (boxes_that_are_dropped_on_the_way_are_still_hidden)
     assert_hidden (harness, new_frame_with_long_box (), chains[i]);
     assert_refused (moved, new_frame_with_long_box (), "videoflip");
   }
+}
+GST_END_TEST
+
+GST_START_TEST (a_compositor_stops_redaction)
+{
+  const gchar *mixer = "compositor name=m sink_0::xpos=20";
+  g_autoptr (GstHarness) own = new_harness (__i__, mixer, REDACT);
+  g_autoptr (GstHarness) foreign =
+      new_harness (__i__, mixer, REDACT " require-objects=false");
+
+  assert_refused (own, new_frame (BOXES_OWN), "Cannot redact");
+  assert_refused (foreign, new_frame (BOXES_FOREIGN), "compositor \"m\" mixes");
 }
 GST_END_TEST
 
@@ -321,6 +334,7 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, scaling_and_idle_elements_are_followed);
   test_add_on_each_backend (
       tcase, boxes_that_are_dropped_on_the_way_are_still_hidden);
+  test_add_on_each_backend (tcase, a_compositor_stops_redaction);
   test_add_on_gpu (tcase, a_move_is_seen_through_cuda_memory);
   test_add_on_each_backend (tcase, drawing_warns_once);
   test_add_on_each_backend (

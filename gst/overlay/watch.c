@@ -1,0 +1,166 @@
+/* Pad probes that compare a frame going in with the one coming out. */
+#include "overlay/watch.h"
+
+#include "meta/reader.h"
+#include "overlay/marks.h"
+#include "overlay/mover.h"
+
+#define WATCH_KEY "cudavision-watch"
+
+struct GstCudaVisionWatch
+{
+  GstCudaVisionMover mover;
+  gboolean is_late;
+  gint has_seen_bare_frame; /* atomic */
+
+  /* The streaming thread's, about the frame that is inside the element. */
+  gboolean has_findings;
+  const gchar *change;
+  guint n_standard_boxes;
+  GstCudaVisionShape shape;
+  GArray *foreign_boxes; /* GstCudaVisionReplaced */
+};
+
+static GstPadProbeReturn
+see_event_enter (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GstCudaVisionWatch *watch = data;
+  GstEvent *event = GST_PAD_PROBE_INFO_EVENT (info);
+  GstVideoOrientationMethod method;
+  GstTagList *tags;
+
+  if (GST_EVENT_TYPE (event) != GST_EVENT_TAG)
+    return GST_PAD_PROBE_OK;
+  gst_event_parse_tag (event, &tags);
+  if (gst_video_orientation_from_tag (tags, &method) &&
+      method != GST_VIDEO_ORIENTATION_IDENTITY)
+    g_atomic_int_set (&watch->mover.may_obey_tag, TRUE);
+  return GST_PAD_PROBE_OK;
+}
+
+/* The element may drop other plugins' boxes, so they are read on the way in. */
+static GstPadProbeReturn
+see_frame_enter (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GstCudaVisionWatch *watch = data;
+  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
+
+  watch->n_standard_boxes = gst_cuda_vision_count_standard_boxes (buffer);
+  watch->has_findings =
+      watch->n_standard_boxes > 0 || gst_cuda_vision_has_own_meta (buffer);
+  if (!watch->has_findings) {
+    g_atomic_int_set (&watch->has_seen_bare_frame, TRUE);
+    return GST_PAD_PROBE_OK;
+  }
+  watch->change = gst_cuda_vision_mover_find_change (&watch->mover);
+  g_array_set_size (watch->foreign_boxes, 0);
+  if (watch->n_standard_boxes == 0)
+    return GST_PAD_PROBE_OK;
+  watch->shape = gst_cuda_vision_get_shape (pad);
+  gst_cuda_vision_list_foreign_boxes (
+      buffer, watch->shape.width, watch->shape.height, watch->foreign_boxes);
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+mark_move (const GstCudaVisionWatch *watch, GstBuffer *buffer)
+{
+  g_autoptr (GHashTable) labels = gst_cuda_vision_label_set_new ();
+
+  gst_cuda_vision_gather_labels (labels, buffer);
+  gst_cuda_vision_gather_box_labels (labels, watch->foreign_boxes);
+  gst_cuda_vision_mark_move (
+      buffer, watch->mover.element, watch->change, labels);
+}
+
+/* Properties and caps can change while the frame is inside, so either look
+ * counts. GStreamer 1.28 moves boxes along with the picture, but loses those
+ * that touch its edge, so a move counts there too. */
+static GstPadProbeReturn
+see_frame_leave (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GstCudaVisionWatch *watch = data;
+  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
+
+  if (!watch->has_findings)
+    return GST_PAD_PROBE_OK;
+  if (!watch->change)
+    watch->change = gst_cuda_vision_mover_find_change (&watch->mover);
+  if (!watch->change &&
+      (watch->foreign_boxes->len == 0 ||
+          gst_cuda_vision_count_standard_boxes (buffer) >=
+              watch->n_standard_boxes))
+    return GST_PAD_PROBE_OK;
+  GST_PAD_PROBE_INFO_DATA (info) = buffer = gst_buffer_make_writable (buffer);
+  if (watch->change)
+    mark_move (watch, buffer);
+  else
+    gst_cuda_vision_mark_lost_boxes (
+        buffer, watch->shape.width, watch->shape.height, watch->foreign_boxes);
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+free_watch (gpointer data)
+{
+  GstCudaVisionWatch *watch = data;
+
+  g_array_unref (watch->foreign_boxes);
+  gst_object_unref (watch->mover.sink);
+  gst_object_unref (watch->mover.src);
+  g_free (watch);
+}
+
+static GstCudaVisionWatch *
+new_watch (GstElement *element)
+{
+  g_autoptr (GstPad) sink = gst_element_get_static_pad (element, "sink");
+  g_autoptr (GstPad) src = gst_element_get_static_pad (element, "src");
+  GstCudaVisionWatch *watch;
+
+  if (!sink || !src)
+    return NULL;
+  watch = g_new0 (GstCudaVisionWatch, 1);
+  watch->mover = (GstCudaVisionMover){ element, gst_object_ref (sink),
+    gst_object_ref (src), FALSE };
+  watch->foreign_boxes =
+      g_array_new (FALSE, FALSE, sizeof (GstCudaVisionReplaced));
+  /* In this order, so that a frame that is seen to enter is seen to leave. */
+  gst_pad_add_probe (
+      src, GST_PAD_PROBE_TYPE_BUFFER, see_frame_leave, watch, NULL);
+  gst_pad_add_probe (
+      sink, GST_PAD_PROBE_TYPE_BUFFER, see_frame_enter, watch, NULL);
+  gst_pad_add_probe (
+      sink, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, see_event_enter, watch, NULL);
+  watch->is_late = gst_pad_has_current_caps (sink);
+  /* The tag may have come and gone. */
+  if (watch->is_late)
+    g_atomic_int_set (&watch->mover.may_obey_tag, TRUE);
+  return watch;
+}
+
+GstCudaVisionWatch *
+gst_cuda_vision_watch_element (GstElement *element)
+{
+  /* Overlays in several branches share the watch. */
+  static GMutex lock;
+  g_autoptr (GMutexLocker) locker = NULL;
+  GstCudaVisionWatch *watch;
+
+  if (!gst_cuda_vision_is_mover (element))
+    return NULL;
+  locker = g_mutex_locker_new (&lock);
+  watch = g_object_get_data (G_OBJECT (element), WATCH_KEY);
+  if (!watch) {
+    watch = new_watch (element);
+    g_object_set_data_full (G_OBJECT (element), WATCH_KEY, watch, free_watch);
+  }
+  return watch;
+}
+
+gboolean
+gst_cuda_vision_watch_may_have_missed (GstCudaVisionWatch *watch)
+{
+  return watch->is_late && !g_atomic_int_get (&watch->has_seen_bare_frame) &&
+      gst_cuda_vision_mover_find_change (&watch->mover);
+}
