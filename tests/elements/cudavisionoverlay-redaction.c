@@ -1,7 +1,8 @@
 /* Redaction of other plugins' boxes, of lists that were cut short and of what
  * tracks have replaced. */
-#include "meta/reader.h"
+#include "meta/meta.h"
 #include "support/overlay.h"
+#include "support/spots.h"
 
 #define WIDTH TEST_GREY_WIDTH
 #define HEIGHT TEST_GREY_HEIGHT
@@ -122,6 +123,73 @@ GST_START_TEST (a_list_that_was_cut_short_hides_the_whole_frame)
 }
 GST_END_TEST
 
+/* Up to 12 by 11 white squares. */
+static GstBuffer *
+new_frame_with_squares (guint n_squares, guint index)
+{
+  GstBuffer *frame = test_grey_frame ();
+
+  for (gsize i = 0; i < 5 * (gsize) n_squares; i++) {
+    gsize x = 4 + i / 5 % 12 * 13, y = 4 + i / 5 / 12 * 10 + i % 5;
+
+    gst_buffer_memset (frame, 4 * (y * WIDTH + x), 255, 20);
+  }
+  GST_BUFFER_PTS (frame) = index * GST_SECOND / 25;
+  return frame;
+}
+
+static guint
+count_pixels (GstBuffer *frame, guint32 color)
+{
+  guint n = 0;
+
+  for (gint i = 0; i < WIDTH * HEIGHT; i++)
+    n += (test_pixel_at (frame, i % WIDTH, i / WIDTH) & 0xffffff) == color;
+  return n;
+}
+
+GST_START_TEST (no_mover_shows_beyond_max_regions_or_behind_a_tracker)
+{
+  for (guint i = 0; i < 4; i++) {
+    guint n_squares = i % 2 ? 132 : 64;
+    g_autoptr (GstHarness) harness = test_harness_new (__i__,
+        "cudabgfg method=mog2 max-regions=64 ! %s ! cudavisionoverlay "
+        "show-mask=false redact=fill",
+        i < 2 ? "identity" : "cudavisiontrack");
+    g_autoptr (GstBuffer) painted = NULL;
+    guint index = 0;
+
+    test_harness_set_video (harness, GST_VIDEO_FORMAT_BGRx, WIDTH, HEIGHT);
+    do {
+      gst_clear_buffer (&painted);
+      painted = test_paint (harness, new_frame_with_squares (0, index++));
+    } while (gst_cuda_vision_is_warming_up (painted));
+    gst_buffer_unref (painted);
+    painted = test_paint (harness, new_frame_with_squares (n_squares, index));
+    ck_assert_uint_eq (count_pixels (painted, 0xffffff), 0);
+    ck_assert_int_eq (count_pixels (painted, TEST_GREY) > 0, n_squares <= 64);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (no_face_shows_beyond_max_objects)
+{
+  g_autoptr (GstHarness) harness = test_spots_harness (
+      __i__, "DETECT max-objects=2 ! cudavisionoverlay redact=fill");
+  const guint spots[] = { TEST_LEFT_SPOT | TEST_MIDDLE_SPOT,
+    TEST_LEFT_SPOT | TEST_MIDDLE_SPOT | TEST_RIGHT_SPOT };
+
+  for (guint i = 0; i < G_N_ELEMENTS (spots); i++) {
+    g_autoptr (GstBuffer) painted =
+        test_paint (harness, test_spots_buffer (spots[i], i));
+    guint8 corner;
+
+    gst_buffer_extract (painted, TEST_SPOTS_WIDTH - 1, &corner, 1);
+    ck_assert_int_eq (corner == 16, i == 1);
+  }
+}
+GST_END_TEST
+
 /* One box of ours that joins a track elsewhere, and another plugin's that is
  * dropped. */
 static GstBuffer *
@@ -188,6 +256,9 @@ add_tests (TCase *tcase)
       tcase, a_list_that_was_cut_short_hides_the_whole_frame);
   test_add_on_each_backend (
       tcase, tracks_are_drawn_and_the_originals_hidden_too);
+  test_add_on_each_backend (
+      tcase, no_mover_shows_beyond_max_regions_or_behind_a_tracker);
+  test_add_on_each_backend (tcase, no_face_shows_beyond_max_objects);
   test_add_on_each_backend (tcase, the_mask_is_dropped_after_use);
 }
 
