@@ -25,7 +25,7 @@ PIPELINE = """
     ! videoscale add-borders=false
     ! capsfilter name=size caps=video/x-raw,format=I420,width=[2,8192,2],height=[2,8192,2] ! queue
     ! cudabgfg name=first ! cudahaardetect hold-time=0.2
-    ! cudavisionoverlay name=last ! queue
+    ! cudavisionoverlay name=last drop-mask=true ! queue
     ! x264enc speed-preset=veryfast pass=qual ! mp4mux ! filesink name=out
 """
 ASSUMED_RATE = 25  # frames a second, as the elements assume
