@@ -49,5 +49,6 @@ build "$folder" -Dtests=disabled "$(local_architectures)"
 for video; do
   annotate "$video"
 done
-printf '\nFor pipelines of your own (see docs/recipes.md):\n'
+printf '\nFor the cudavision command, and for pipelines of your own (see README.md):\n'
+printf '  export PATH=%q:"$%s"\n' "$folder/gst/tool" PATH
 printf '  export GST_PLUGIN_PATH=%q\n' "$folder/gst"
