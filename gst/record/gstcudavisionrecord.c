@@ -146,11 +146,25 @@ check_caps (
   return !is_video || check_location (self, codec, error);
 }
 
+/* Or the pipeline would wait for that pad's end for ever. */
+static void
+check_link (GstCudaVisionRecord *self, const gchar *name)
+{
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (GST_ELEMENT (self), name);
+
+  if (!gst_pad_is_linked (pad))
+    GST_ELEMENT_ERROR (self, CORE, PAD,
+        ("Nothing was recorded, as the pad %s is not linked.", name), (NULL));
+}
+
 static void
 end_stream (GstCudaVisionRecord *self, GstCudaVisionStream stream)
 {
   GstEvent *eos;
 
+  if (stream != GST_CUDA_VISION_AUDIO)
+    check_link (self, stream == GST_CUDA_VISION_VIDEO ? "trigger" : "video");
   if (!gst_cuda_vision_recorder_end (self->recorder, stream))
     return;
   eos = gst_event_new_eos ();
@@ -221,7 +235,6 @@ advance_trigger (GstCudaVisionRecord *self, GstPad *pad, GstBuffer *frame)
   gst_cuda_vision_clock_advance (
       &self->trigger_clock, pad, frame, &self->trigger_info);
   return gst_cuda_vision_recorder_advance (self->recorder,
-      GST_CUDA_VISION_TRIGGER,
       gst_cuda_vision_input_find_time (&self->trigger_clock, frame));
 }
 

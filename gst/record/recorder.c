@@ -292,15 +292,14 @@ wake_video (GstCudaVisionRecorder *self)
 }
 
 GstFlowReturn
-gst_cuda_vision_recorder_advance (GstCudaVisionRecorder *self,
-    GstCudaVisionStream stream, GstClockTimeDiff time)
+gst_cuda_vision_recorder_advance (
+    GstCudaVisionRecorder *self, GstClockTimeDiff time)
 {
   g_autoptr (GMutexLocker) locker = enter (self);
 
   gst_cuda_vision_timeline_advance (
-      &self->timeline, &self->progress[stream], time, TRUE);
-  if (stream == GST_CUDA_VISION_TRIGGER)
-    wake_video (self);
+      &self->timeline, TRIGGER (self), time, TRUE);
+  wake_video (self);
   return work (self);
 }
 

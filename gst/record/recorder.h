@@ -36,9 +36,9 @@ void gst_cuda_vision_recorder_free (GstCudaVisionRecorder *self);
 
 GstFlowReturn gst_cuda_vision_recorder_add_packet (GstCudaVisionRecorder *self,
     GstCudaVisionStream stream, const GstCudaVisionPacket *packet);
-/* @stream has nothing more before @time. */
-GstFlowReturn gst_cuda_vision_recorder_advance (GstCudaVisionRecorder *self,
-    GstCudaVisionStream stream, GstClockTimeDiff time);
+/* The frame at @time has been analysed. */
+GstFlowReturn gst_cuda_vision_recorder_advance (
+    GstCudaVisionRecorder *self, GstClockTimeDiff time);
 /* @time is that of the first moving frame, or of the last. */
 void gst_cuda_vision_recorder_add_motion (
     GstCudaVisionRecorder *self, gboolean begins, GstClockTimeDiff time);

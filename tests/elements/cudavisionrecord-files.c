@@ -107,6 +107,7 @@ GST_START_TEST (test_mistakes_show_before_the_first_event)
   static const gchar *const cases[][3] = {
     { "%d.avi", "image/jpeg", "must end in .mp4" },
     { "none/%d.mp4", "image/jpeg", "No such file or directory" },
+    { "%d.mkv", "video/x-vp9", "the pad trigger is not linked" },
     { "%d.mp4", "video/x-raw", "takes encoded video" },
     { "%d.mp4", "application/x-rtp", "got application/x-rtp" },
     { "%d.mp4", "video/x-vp9", "ends in .mkv can" },

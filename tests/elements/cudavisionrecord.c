@@ -184,17 +184,14 @@ GST_START_TEST (test_an_event_before_any_key_frame_is_missed_aloud)
 }
 GST_END_TEST
 
-GST_START_TEST (test_what_is_held_has_a_limit)
+GST_START_TEST (test_a_dead_analysis_neither_stops_a_file_nor_fills_memory)
 {
-  g_autoptr (TestStudio) studio = test_studio_new ("pre-roll=99 post-roll=0");
+  g_autoptr (TestStudio) studio = test_studio_new ("");
 
   studio->frame_size = 4 << 20;
-  test_studio_play (studio, 0, 15);
-  studio->frame_size = 16;
-  test_studio_play (studio, 15, 30);
+  test_studio_film (studio, 0, 63);
   test_studio_expect_warning (studio, NULL);
-  studio->frame_size = 4 << 20;
-  test_studio_play (studio, 30, 83);
+  test_studio_film (studio, 63, 66);
   test_studio_expect_warning (studio, "256 MiB");
 }
 GST_END_TEST
@@ -283,7 +280,8 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, test_timestamps_may_start_again);
   tcase_add_test (tcase, test_a_camera_is_not_held_for_ever_without_analysis);
   tcase_add_test (tcase, test_an_event_before_any_key_frame_is_missed_aloud);
-  tcase_add_test (tcase, test_what_is_held_has_a_limit);
+  tcase_add_test (
+      tcase, test_a_dead_analysis_neither_stops_a_file_nor_fills_memory);
   tcase_add_test (tcase, test_sound_may_come_before_or_after_its_video);
   tcase_add_test (
       tcase, test_a_camera_is_recorded_while_its_sound_comes_and_goes);

@@ -5,6 +5,7 @@ import re
 import resource
 import signal
 import subprocess
+import sys
 import time
 
 import numpy as np
@@ -118,6 +119,22 @@ def test_raw_mjpeg_is_timed_at_the_assumed_rate(tmp_path):
     video = recordings.write(tmp_path / "in.mjpeg", SECONDS, [range(70, 90)], MJPEG)
     (clip,), _ = record(describe(video, f"location={tmp_path}/%d.mkv", "jpegparse"))
     check_clip(clip["location"], range(70, 90), fps=25)
+
+
+def test_memory_does_not_grow_with_a_raw_stream(tmp_path):
+    padded = "-b:v 8M -maxrate 8M -bufsize 1M -x264-params nal-hrd=cbr -preset ultrafast -g 10"
+    megabyte = recordings.write(tmp_path / "in.h264", 1, [], padded).read_bytes()
+    description = describe(tmp_path / "in.h264", f"location={tmp_path}/%d.mp4")
+
+    def measure_peak_kib(seconds):
+        (tmp_path / "in.h264").write_bytes(megabyte * seconds)
+        command = f"gst-launch-1.0 -q {description}"
+        script = f"import os, resource as r; assert not os.system({command!r}); "
+        script += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+        return int(subprocess.check_output([sys.executable, "-c", script], timeout=300))
+
+    assert len(megabyte) > 800_000
+    assert measure_peak_kib(100) - measure_peak_kib(20) < 30_000
 
 
 def test_parameter_sets_need_not_be_repeated(tmp_path):
