@@ -15,6 +15,7 @@
 
 #include "overlay/gstcudavisionoverlay.h"
 
+#include "base/labels.h"
 #include "base/settings.h"
 #include "meta/meta.h"
 #include "meta/reader.h"
@@ -90,7 +91,7 @@ read_chosen (GstBuffer *buffer, const GstVideoInfo *info, GStrv labels)
   if (!labels[0])
     return findings;
   for (guint i = 0; i < findings->len; i++) {
-    if (gst_cuda_vision_overlay_chooses (labels, items[i].label))
+    if (gst_cuda_vision_labels_choose (labels, items[i].label))
       items[n_chosen++] = items[i];
   }
   return g_array_set_size (findings, n_chosen);
@@ -191,8 +192,7 @@ gst_cuda_vision_overlay_process (
 
   GST_OBJECT_LOCK (self);
   settings = self->settings;
-  labels =
-      gst_cuda_vision_overlay_split_labels (g_steal_pointer (&settings.labels));
+  labels = gst_cuda_vision_labels_split (g_steal_pointer (&settings.labels));
   GST_OBJECT_UNLOCK (self);
 
   if (gst_cuda_vision_upstream_is_outdated (self->upstream))

@@ -1,6 +1,7 @@
 /* The checks that make redaction fail closed. */
 #include "overlay/redaction.h"
 
+#include "base/labels.h"
 #include <math.h>
 #include <string.h>
 
@@ -21,7 +22,7 @@ spoils_redaction (
     const GstCudaVisionMove *move, const GstCudaVisionRedactionJob *job)
 {
   for (guint i = 0; i < gst_value_array_get_size (move->labels); i++) {
-    if (gst_cuda_vision_overlay_chooses (job->labels,
+    if (gst_cuda_vision_labels_choose (job->labels,
             g_value_get_string (gst_value_array_get_value (move->labels, i))))
       return TRUE;
   }
@@ -110,7 +111,7 @@ warn_of_unknown_labels (GstCudaVisionRedactor *redactor,
     return;
   unknown = g_string_new (NULL);
   for (GStrv label = job->labels; *label; label++) {
-    if (!gst_cuda_vision_overlay_chooses (searched, *label) &&
+    if (!gst_cuda_vision_labels_choose (searched, *label) &&
         !has_met (redactor, findings, *label))
       g_string_append_printf (
           unknown, "%s%s", unknown->len ? ", " : "", *label);
@@ -139,7 +140,7 @@ are_boxes_incomplete (
     if (gst_cuda_vision_is_cut_short (job->buffer, *label))
       return TRUE;
   }
-  if (gst_cuda_vision_overlay_chooses (
+  if (gst_cuda_vision_labels_choose (
           job->labels, GST_CUDA_VISION_MOTION_LABEL) &&
       gst_cuda_vision_is_warming_up (job->buffer))
     return TRUE;
@@ -197,7 +198,7 @@ gst_cuda_vision_redactor_choose (GstCudaVisionRedactor *redactor,
     CuvPaintedBox box = { .box = grow_box (
                               finding->box, job->settings->redact_margin) };
 
-    if (gst_cuda_vision_overlay_chooses (job->labels, finding->label))
+    if (gst_cuda_vision_labels_choose (job->labels, finding->label))
       g_array_append_val (boxes, box);
   }
   return TRUE;

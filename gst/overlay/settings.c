@@ -19,19 +19,6 @@ register_redaction_type (void)
   return g_enum_register_static ("GstCudaVisionRedaction", values);
 }
 
-GStrv
-gst_cuda_vision_overlay_split_labels (const gchar *text)
-{
-  g_auto (GStrv) parts = g_strsplit (text ? text : "", ",", -1);
-  g_autoptr (GStrvBuilder) labels = g_strv_builder_new ();
-
-  for (gchar **part = parts; *part; part++) {
-    if (*g_strstrip (*part))
-      g_strv_builder_add (labels, *part);
-  }
-  return g_strv_builder_end (labels);
-}
-
 #define INSTALL(...) \
   GST_CUDA_VISION_INSTALL_SETTING ( \
       klass, offset, GstCudaVisionOverlaySettings, __VA_ARGS__)

@@ -18,13 +18,3 @@ typedef struct
 /* @offset is that of the settings in the element. */
 void gst_cuda_vision_overlay_settings_install (
     GObjectClass *klass, gsize offset);
-
-/* The names in the `labels` property, without blanks around them. */
-GStrv gst_cuda_vision_overlay_split_labels (const gchar *text);
-
-/* No names choose every label. */
-static inline gboolean
-gst_cuda_vision_overlay_chooses (GStrv labels, const gchar *label)
-{
-  return !labels[0] || g_strv_contains ((const gchar *const *) labels, label);
-}
