@@ -70,20 +70,20 @@ onload = () => {
 </script>"""
 
 
+def chromium(page, *options):
+    """Opens a file, with no way to the network."""
+    headless = ["--headless", "--no-sandbox", "--disable-gpu", "--hide-scrollbars"]
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    profile = f"--user-data-dir={page.with_name('profile')}"
+    command = ["chromium", *headless, *offline, profile, *options, page.as_uri()]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, check=True).stdout
+
+
 def view_in_browser(report):
     """What Chromium shows of a file called report.html."""
     if not shutil.which("chromium"):
         pytest.skip("chromium is not installed")
     viewer = report.with_name("viewer.html")
     viewer.write_text(VIEWER)
-    options = "--headless --no-sandbox --disable-gpu --allow-file-access-from-files --dump-dom"
-    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    profile = f"--user-data-dir={report.with_name('profile')}"
-    page = subprocess.run(
-        ["chromium", *options.split(), *offline, profile, viewer.as_uri()],
-        capture_output=True,
-        text=True,
-        timeout=300,
-        check=True,
-    ).stdout
+    page = chromium(viewer, "--allow-file-access-from-files", "--dump-dom")
     return json.loads(unquote(page.split("<body>")[1].split("</body>")[0]))

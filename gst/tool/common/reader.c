@@ -241,7 +241,8 @@ cuv_reader_new (const gchar *path, GError **error)
   self->sound_sinks = g_ptr_array_new_with_free_func (gst_object_unref);
   self->sound_caps =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
-  self->stop = self->position = GST_CLOCK_TIME_NONE;
+  self->stop = GST_CLOCK_TIME_NONE;
+  self->position = GST_CLOCK_TIME_NONE;
   if (stop_signal) {
     g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FILE, "Interrupted");
     return NULL;
@@ -421,7 +422,6 @@ gboolean
 cuv_reader_run (CuvReader *self, GError **error)
 {
   g_autoptr (GstBus) bus = gst_element_get_bus (self->pipeline);
-  g_autoptr (GstMessage) end = NULL;
   GError *problem = NULL;
 
   gst_element_set_state (self->pipeline, GST_STATE_PLAYING);
@@ -429,8 +429,12 @@ cuv_reader_run (CuvReader *self, GError **error)
     return TRUE;
   /* A demuxer that gives up ends its streams, and decoders still hold frames.
    */
-  if (problem->code == CUV_ERROR_BAD_INPUT && self->n_bytes > 0)
-    end = gst_bus_timed_pop_filtered (bus, DRAIN_TIME, GST_MESSAGE_EOS);
+  if (problem->code == CUV_ERROR_BAD_INPUT && self->n_bytes > 0) {
+    GstMessage *end =
+        gst_bus_timed_pop_filtered (bus, DRAIN_TIME, GST_MESSAGE_EOS);
+
+    gst_clear_message (&end);
+  }
   g_propagate_error (error, problem);
   return FALSE;
 }
