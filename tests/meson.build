@@ -30,6 +30,7 @@ support_sources = files(
   'support/subject.c',
   'support/suite.c',
   'support/tracking.c',
+  'support/trial.c',
 )
 if have_onnx
   support_sources += files(
@@ -42,6 +43,7 @@ support = static_library('support', support_sources,
   c_args: test_args, dependencies: test_deps)
 
 programs = [
+  'algorithms/adaptive-equality.c',
   'algorithms/adaptive.c',
   'algorithms/cascade-files-mutated.c',
   'algorithms/cascade-files.c',

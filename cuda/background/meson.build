@@ -2,6 +2,8 @@ algorithm_sources += files(
   'adaptive/adaptive-cpu.c',
   'adaptive/adaptive-cuda.c',
   'adaptive/adaptive.c',
+  'adaptive/camera.c',
+  'adaptive/conditions.c',
   'fgd/fgd-cpu.c',
   'fgd/fgd-cuda.c',
   'fgd/fgd.c',

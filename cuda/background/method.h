@@ -1,5 +1,6 @@
 /* What a background subtraction method provides. All work on a frame is
  * queued on the back end: a method never waits, and allocates only in create.
+ * The caller waits between learning one frame and classifying the next.
  */
 #pragma once
 
@@ -41,4 +42,7 @@ typedef struct
   /* Whether the last mask came from a model too young to trust. */
   gboolean (*is_warming_up) (
       gconstpointer model, const CuvModelSettings *settings);
+  /* Optional. Whether an object hides much of the last frame, which is then no
+   * change of scene. Call after cuv_backend_finish(). */
+  gboolean (*is_covered) (gpointer model, const CuvModelSettings *settings);
 } CuvBackgroundMethod;

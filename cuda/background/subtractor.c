@@ -201,8 +201,13 @@ queue_thumbnail (CuvSubtractor *self, const CuvFrame *frame, GError **error)
 
 /* Until the new scene is learnt the mask is empty, not all foreground. */
 static void
-follow_scene (CuvSubtractor *self, gdouble threshold, const CuvMask *mask)
+follow_scene (CuvSubtractor *self, const CuvSubtractorSettings *settings,
+    const CuvMask *mask)
 {
+  gboolean is_covered = self->method->is_covered &&
+      self->method->is_covered (self->model, &settings->model);
+  /* No change is of more than the whole picture. */
+  gdouble threshold = is_covered ? 1 : settings->scene_change_threshold;
   CuvSubtraction *result = &self->result;
   CuvSceneState state = cuv_scene_judge (
       &self->scene, self->thumbnail, threshold, !result->is_warming_up);
@@ -254,7 +259,7 @@ cuv_subtractor_finish (CuvSubtractor *self,
   self->result.summary = *cuv_cleaner_get_summary (self->cleaner);
   self->result.scene_changed = FALSE;
   if (watches_scene (settings))
-    follow_scene (self, settings->scene_change_threshold, mask);
+    follow_scene (self, settings, mask);
   else
     forget_scene (self);
   return &self->result;

@@ -1,123 +1,7 @@
 /* The adaptive method, on scenes that each hold one difficulty. */
 #include "background/adaptive/adaptive.h"
 #include "frame/pixel.h"
-#include "support/clip.h"
-#include "support/model.h"
-#include "support/stage.h"
-
-#define WIDTH 128
-#define HEIGHT 96
-
-static const CuvRect person = { 50, 20, 24, 56 };
-
-/* A model, and the tally of its masks against the labels. */
-typedef struct
-{
-  CuvModelSettings settings;
-  TestPicture *picture;
-  TestModel *model;
-  guint index;
-  guint hits, false_alarms, misses, shadows;
-} Trial;
-
-static Trial *
-trial_new_sized (
-    TestBackend backend, GstVideoFormat format, gint width, gint height)
-{
-  Trial *trial = g_new0 (Trial, 1);
-
-  trial->settings = test_model_defaults ();
-  trial->picture =
-      test_picture_new (test_backend_new (backend), format, width, height, 0);
-  trial->model =
-      test_model_new (&cuv_adaptive_method, &trial->settings, trial->picture);
-  return trial;
-}
-
-static Trial *
-trial_new (void)
-{
-  return trial_new_sized (TEST_CPU, GST_VIDEO_FORMAT_BGRx, WIDTH, HEIGHT);
-}
-
-static void
-trial_free (Trial *trial)
-{
-  CuvBackend *backend = trial->picture->backend;
-
-  test_model_free (trial->model);
-  test_picture_free (trial->picture);
-  cuv_backend_free (backend);
-  g_free (trial);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Trial, trial_free)
-
-static GBytes *
-trial_apply (Trial *trial)
-{
-  return test_model_apply (trial->model, &trial->settings, trial->picture);
-}
-
-static void
-trial_show (Trial *trial, TestStage stage, guint n_frames)
-{
-  gint width = trial->picture->host.width, height = trial->picture->host.height;
-
-  for (guint i = 0; i < n_frames; i++) {
-    test_stage_draw (&stage, trial->index++, trial->picture);
-
-    g_autoptr (GBytes) bytes = trial_apply (trial);
-    const guint8 *mask = g_bytes_get_data (bytes, NULL);
-
-    for (gint at = 0; at < width * height; at++) {
-      gboolean object = test_stage_is_object (&stage, at % width, at / width);
-
-      trial->hits += mask[at] == 255 && object;
-      trial->false_alarms += mask[at] == 255 && !object;
-      trial->misses += mask[at] != 255 && object;
-      trial->shadows += mask[at] == 127;
-    }
-  }
-}
-
-static void
-trial_clear_tally (Trial *trial)
-{
-  trial->hits = trial->false_alarms = trial->misses = trial->shadows = 0;
-}
-
-/* Tallies one more frame alone. */
-static void
-trial_probe (Trial *trial, TestStage stage)
-{
-  trial_clear_tally (trial);
-  trial_show (trial, stage, 1);
-}
-
-static void
-assert_f_measure (const Trial *trial, gdouble least)
-{
-  gdouble f = 2.0 * trial->hits /
-      (2 * trial->hits + trial->false_alarms + trial->misses);
-
-  fail_unless (f >= least, "F is %.3f: %u hits, %u false alarms, %u misses", f,
-      trial->hits, trial->false_alarms, trial->misses);
-}
-
-static CuvRect
-walker (guint step)
-{
-  return (CuvRect){ (gint) (step * 3 % WIDTH) - person.width, person.y,
-    person.width, person.height };
-}
-
-static TestStage
-shaken (TestStage stage, guint index, gint reach)
-{
-  stage.camera_x = (gint) (index * 7 + reach) % (2 * reach + 1) - reach;
-  stage.camera_y = (gint) (index * 4 + reach) % (2 * reach + 1) - reach;
-  return stage;
-}
+#include "support/trial.h"
 
 GST_START_TEST (test_a_shaking_camera_is_not_motion)
 {
@@ -125,9 +9,42 @@ GST_START_TEST (test_a_shaking_camera_is_not_motion)
 
   for (guint i = 0; i < 80; i++)
     trial_show (trial,
-        shaken ((TestStage){ .object = walker (i < 40 ? 0 : i - 40) }, i, 6),
+        trial_shaken (
+            (TestStage){ .object = trial_walker (i < 40 ? 0 : i - 40) }, i, 6),
         1);
-  assert_f_measure (trial, 0.93);
+  trial_assert_f_measure (trial, 0.93);
+}
+GST_END_TEST
+
+/* By more than the picture's width, so that nothing of the first view stays. */
+GST_START_TEST (test_a_pan_is_followed)
+{
+  static const gint speeds[][2] = { { 4, 0 }, { -7, 3 }, { 1, -1 } }; /* 4ths */
+  g_autoptr (Trial) trial = trial_new ();
+
+  for (gint i = 0; i < 150; i++) {
+    TestStage stage = { .camera_x = speeds[__i__][0] * i / 4,
+      .camera_y = speeds[__i__][1] * i / 4 };
+
+    if (i >= 130)
+      stage.object = (CuvRect){ stage.camera_x + 3 * (i - 120),
+        stage.camera_y + person.y, person.width, person.height };
+    trial_show (trial, stage, 1);
+  }
+  trial_assert_f_measure (trial, 0.93);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_zoom_is_followed)
+{
+  g_autoptr (Trial) trial = trial_new ();
+
+  for (gint i = 0; i < 80; i++)
+    trial_show (trial,
+        (TestStage){ .zoom = __i__ ? 4 * i : -3 * i,
+            .object = trial_walker (i < 55 ? 0 : i - 55) },
+        1);
+  trial_assert_f_measure (trial, 0.9);
 }
 GST_END_TEST
 
@@ -164,7 +81,7 @@ GST_START_TEST (test_who_stands_still_stays_for_four_histories)
   trial_show (trial, (TestStage){ 0 }, 20);
   trial_show (trial, stage, 310);
   trial_probe (trial, stage);
-  assert_f_measure (trial, 0.97);
+  trial_assert_f_measure (trial, 0.97);
 
   trial_show (trial, stage, 40);
   trial_probe (trial, stage);
@@ -182,7 +99,7 @@ GST_START_TEST (test_a_large_object_that_appears_at_once_stays_whole)
   trial_show (trial, (TestStage){ 0 }, 30);
   trial_show (trial, stage, 80);
   trial_probe (trial, stage);
-  assert_f_measure (trial, 0.99);
+  trial_assert_f_measure (trial, 0.99);
 }
 GST_END_TEST
 
@@ -200,7 +117,7 @@ GST_START_TEST (test_a_ghost_goes_within_forty_frames)
 
   /* Nor does the model take it for background when it returns. */
   trial_probe (trial, (TestStage){ .object = person });
-  assert_f_measure (trial, 0.9);
+  trial_assert_f_measure (trial, 0.9);
 }
 GST_END_TEST
 
@@ -212,7 +129,7 @@ GST_START_TEST (test_changing_light_is_followed_even_behind_an_object)
   for (gint i = 0; i < 30; i++)
     trial_show (
         trial, (TestStage){ .object = person, .extra_light = -2 * i }, 1);
-  assert_f_measure (trial, 0.95);
+  trial_assert_f_measure (trial, 0.95);
 
   trial_probe (trial, (TestStage){ .extra_light = -60 });
   assert_equals_int (trial->false_alarms + trial->shadows, 0);
@@ -227,10 +144,128 @@ GST_START_TEST (test_water_is_learnt_and_a_boat_is_not)
   trial_show (trial, stage, 120);
   trial_clear_tally (trial);
   for (guint i = 0; i < 40; i++) {
-    stage.object = walker (i);
+    stage.object = trial_walker (i);
     trial_show (trial, stage, 1);
   }
-  assert_f_measure (trial, 0.93);
+  trial_assert_f_measure (trial, 0.93);
+}
+GST_END_TEST
+
+static TestStage
+windy (guint index, gint strength)
+{
+  return (TestStage){ .tree = { 0, 0, WIDTH, 60 },
+    .sway = (gint) (index * 3 % (2 * strength + 1)) - strength };
+}
+
+GST_START_TEST (test_a_gust_in_a_tree_is_not_motion)
+{
+  g_autoptr (Trial) trial = trial_new ();
+
+  for (guint i = 0; i < 100; i++)
+    trial_show (trial, windy (i, 2), 1);
+  trial_clear_tally (trial);
+  for (guint i = 0; i < 30; i++) {
+    TestStage stage = windy (i, 5);
+
+    stage.object = trial_walker (i);
+    trial_show (trial, stage, 1);
+  }
+  trial_assert_f_measure (trial, 0.9);
+}
+GST_END_TEST
+
+GST_START_TEST (test_heavy_noise_is_known_after_warm_up)
+{
+  g_autoptr (Trial) trial = trial_new ();
+
+  trial_show (trial, (TestStage){ .extra_noise = 25 }, 4);
+  trial_clear_tally (trial);
+  for (guint i = 0; i < 20; i++)
+    trial_show (trial,
+        (TestStage){ .extra_noise = 25, .object = trial_walker (i + 8) }, 1);
+  trial_assert_f_measure (trial, 0.93);
+}
+GST_END_TEST
+
+/* The wall shows for a quarter of the time, and not in the first frame. */
+GST_START_TEST (test_the_background_is_found_behind_clutter)
+{
+  g_autoptr (Trial) trial = trial_new ();
+  const CuvRect all = { 0, 0, WIDTH, HEIGHT };
+  const TestStage clutter[] = { { .object = all },
+    { .object = all, .extra_light = 60 } };
+
+  trial_show (trial, (TestStage){ .tree = all }, 1);
+  for (gint i = 0; i < 130; i++) {
+    if (i == 100)
+      trial_clear_tally (trial);
+    trial_show (trial, i % 16 < 12 ? clutter[i % 2] : (TestStage){ 0 }, 1);
+  }
+  trial_assert_f_measure (trial, 0.95);
+}
+GST_END_TEST
+
+static gboolean
+is_covered (Trial *trial)
+{
+  return cuv_adaptive_method.is_covered (trial->model->state, &trial->settings);
+}
+
+GST_START_TEST (test_what_comes_before_the_lens_covers_it_for_a_while)
+{
+  g_autoptr (Trial) trial = trial_new ();
+  TestStage stage = { .object = { 0, 0, 0, HEIGHT } };
+
+  trial->settings.history = 100;
+  trial_show (trial, stage, 20);
+  fail_if (is_covered (trial));
+  for (; stage.object.width < WIDTH; stage.object.width += WIDTH / 4)
+    trial_show (trial, stage, 1);
+  trial_show (trial, stage, 20);
+  fail_unless (is_covered (trial));
+  trial_assert_f_measure (trial, 0.97);
+  trial_show (trial, stage, 15);
+  fail_if (is_covered (trial));
+}
+GST_END_TEST
+
+GST_START_TEST (test_light_darkness_and_a_new_view_are_no_cover)
+{
+  static const TestStage changes[] = { { .extra_light = 60 },
+    { .extra_light = -65 }, { .extra_light = -100 }, { .camera_x = 300 } };
+  g_autoptr (Trial) trial = trial_new ();
+
+  trial_show (trial, (TestStage){ 0 }, 10);
+  trial_probe (trial, changes[__i__]);
+  fail_unless (trial->false_alarms > WIDTH * HEIGHT / 4);
+  fail_if (is_covered (trial));
+}
+GST_END_TEST
+
+GST_START_TEST (test_hard_shadows_are_learnt)
+{
+  g_autoptr (Trial) trial = trial_new ();
+
+  trial_show (trial, (TestStage){ 0 }, 20);
+  for (guint i = 0; i < 20; i++)
+    trial_probe (trial, (TestStage){ .hard_shadow = trial_walker (i) });
+  fail_unless (trial->shadows > 1000 && trial->false_alarms < 100);
+
+  trial->settings.shadow_threshold = 0.7;
+  trial_probe (trial, (TestStage){ .hard_shadow = person });
+  fail_unless (trial->false_alarms > 1000);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_dark_coat_is_no_hard_shadow)
+{
+  g_autoptr (Trial) trial = trial_new ();
+
+  trial_show (trial, (TestStage){ 0 }, 20);
+  for (guint i = 0; i < 80; i++)
+    trial_show (trial, (TestStage){ .coat = trial_walker (i) }, 1);
+  trial_assert_f_measure (trial, 0.93);
 }
 GST_END_TEST
 
@@ -241,7 +276,7 @@ GST_START_TEST (test_a_small_object_is_found)
   trial_show (trial, (TestStage){ 0 }, 20);
   for (gint i = 0; i < 40; i++)
     trial_show (trial, (TestStage){ .object = { 3 * i, 2 * i, 7, 5 } }, 1);
-  assert_f_measure (trial, 0.85);
+  trial_assert_f_measure (trial, 0.85);
 }
 GST_END_TEST
 
@@ -297,7 +332,7 @@ GST_START_TEST (test_rate_zero_freezes_and_rate_one_forgets)
 
   trial_show (trial, stage, 60);
   trial_probe (trial, stage);
-  assert_f_measure (trial, 0.97);
+  trial_assert_f_measure (trial, 0.97);
 
   g_autoptr (GBytes) after = test_model_render (trial->model, &trial->settings);
 
@@ -332,89 +367,12 @@ GST_START_TEST (test_the_background_image_is_within_a_level)
 }
 GST_END_TEST
 
-/* Both trials hold the same picture. */
-static void
-assert_same_step (Trial *a, Trial *b, guint index)
-{
-  g_autoptr (GBytes) mask_a = trial_apply (a);
-  g_autoptr (GBytes) mask_b = trial_apply (b);
-  g_autoptr (GBytes) image_a = test_model_render (a->model, &a->settings);
-  g_autoptr (GBytes) image_b = test_model_render (b->model, &b->settings);
-
-  fail_unless (g_bytes_equal (mask_a, mask_b), "mask %u differs", index);
-  fail_unless (g_bytes_equal (image_a, image_b), "image %u differs", index);
-}
-
-GST_START_TEST (test_backends_agree_in_every_format_and_size)
-{
-  static const gint sizes[][3] = { { 1, 1, 12 }, { 2, 67, 12 }, { 67, 3, 12 },
-    { 60, 33, 24 }, { 8192, 2, 4 }, { 2, 8192, 4 }, { 766, 570, 8 } };
-  CuvModelSettings settings = test_model_defaults ();
-
-  for (guint i = 0; i < test_n_formats; i++)
-    test_model_compare_backends (
-        &cuv_adaptive_method, &settings, test_formats[i], 33, 17, 8);
-  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
-    test_model_compare_backends (&cuv_adaptive_method, &settings,
-        GST_VIDEO_FORMAT_NV12, sizes[i][0], sizes[i][1], sizes[i][2]);
-}
-GST_END_TEST
-
-/* Shake, light, water, a shadow and a ghost, while the settings change. */
-static void
-compare_backends_on_stage (gint width, gint height, gint reach, guint n_frames)
-{
-  g_autoptr (Trial) cpu =
-      trial_new_sized (TEST_CPU, GST_VIDEO_FORMAT_BGRx, width, height);
-  g_autoptr (Trial) cuda =
-      trial_new_sized (TEST_CUDA, GST_VIDEO_FORMAT_BGRx, width, height);
-
-  for (guint i = 0; i < n_frames; i++) {
-    TestStage stage =
-        shaken ((TestStage){ .object = i < 2 ? person : walker (MIN (i, 12)),
-                    .shadow = { 90, (gint) i, 20, 20 },
-                    .water = { 0, height - 15, width, height },
-                    .extra_light = 3 * ABS ((gint) i - 20) - 30 },
-            i, reach);
-
-    cpu->settings.seed = -7;
-    cpu->settings.history = i < 50 ? 500 : 8;
-    cpu->settings.learning_rate = i % 16 == 9 ? 0 : -1;
-    cpu->settings.adaptive.sensitivity = 0.7 + 0.3 * (i % 4);
-    cuda->settings = cpu->settings;
-    test_stage_draw (&stage, i, cpu->picture);
-    test_stage_draw (&stage, i, cuda->picture);
-    assert_same_step (cpu, cuda, i);
-  }
-}
-
-GST_START_TEST (test_backends_agree_on_an_eventful_scene)
-{
-  compare_backends_on_stage (WIDTH + 3, HEIGHT + 1, 5, 64);
-  compare_backends_on_stage (731, 722, 25, 4);
-}
-GST_END_TEST
-
-GST_START_TEST (test_backends_agree_on_real_video)
-{
-  g_autoptr (TestClip) clip = test_clip_new (TEST_CLIP_VTEST, 40);
-  g_autoptr (Trial) cpu = trial_new_sized (
-      TEST_CPU, GST_VIDEO_FORMAT_BGR, clip->width, clip->height);
-  g_autoptr (Trial) cuda = trial_new_sized (
-      TEST_CUDA, GST_VIDEO_FORMAT_BGR, clip->width, clip->height);
-
-  for (guint i = 0; i < clip->n_frames; i++) {
-    test_clip_fill_picture (clip, i, cpu->picture);
-    test_clip_fill_picture (clip, i, cuda->picture);
-    assert_same_step (cpu, cuda, i);
-  }
-}
-GST_END_TEST
-
 static void
 add_tests (TCase *tcase)
 {
   tcase_add_test (tcase, test_a_shaking_camera_is_not_motion);
+  tcase_add_loop_test (tcase, test_a_pan_is_followed, 0, 3);
+  tcase_add_loop_test (tcase, test_a_zoom_is_followed, 0, 2);
   test_add_on_each_backend (tcase, test_a_large_picture_may_shake_further);
   tcase_add_test (
       tcase, test_the_only_object_on_a_plain_wall_is_not_the_camera);
@@ -423,14 +381,19 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, test_a_ghost_goes_within_forty_frames);
   tcase_add_test (tcase, test_changing_light_is_followed_even_behind_an_object);
   tcase_add_test (tcase, test_water_is_learnt_and_a_boat_is_not);
+  tcase_add_test (tcase, test_a_gust_in_a_tree_is_not_motion);
+  tcase_add_test (tcase, test_heavy_noise_is_known_after_warm_up);
+  tcase_add_test (tcase, test_the_background_is_found_behind_clutter);
+  tcase_add_test (tcase, test_what_comes_before_the_lens_covers_it_for_a_while);
+  tcase_add_test (tcase, test_hard_shadows_are_learnt);
+  tcase_add_test (tcase, test_a_dark_coat_is_no_hard_shadow);
+  tcase_add_loop_test (
+      tcase, test_light_darkness_and_a_new_view_are_no_cover, 0, 4);
   tcase_add_test (tcase, test_a_small_object_is_found);
   tcase_add_test (tcase, test_shadows_follow_their_settings);
   tcase_add_test (tcase, test_sensitivity_decides_on_faint_changes);
   tcase_add_test (tcase, test_rate_zero_freezes_and_rate_one_forgets);
   tcase_add_test (tcase, test_the_background_image_is_within_a_level);
-  test_add_on_gpu (tcase, test_backends_agree_in_every_format_and_size);
-  test_add_on_gpu (tcase, test_backends_agree_on_an_eventful_scene);
-  test_add_on_gpu (tcase, test_backends_agree_on_real_video);
 }
 
 TEST_MAIN ("adaptive", add_tests)

@@ -39,10 +39,18 @@ contains (CuvRect rect, gint x, gint y)
       y < rect.y + rect.height;
 }
 
+static gint
+to_wall (const TestStage *stage, gint position, gint camera)
+{
+  return (position * 1000 + 500) / (1000 + stage->zoom) + camera;
+}
+
 gboolean
 test_stage_is_object (const TestStage *stage, gint x, gint y)
 {
-  return contains (stage->object, x + stage->camera_x, y + stage->camera_y);
+  x = to_wall (stage, x, stage->camera_x);
+  y = to_wall (stage, y, stage->camera_y);
+  return contains (stage->object, x, y) || contains (stage->coat, x, y);
 }
 
 static guint32
@@ -52,13 +60,18 @@ shoot_pixel (const TestStage *stage, guint index, gint x, gint y)
                     object_tint[] = { 50, -40, -30 };
   const gint *tint = wall_tint;
   gint light = 100 + stage->extra_light, level = 120, rgb[3];
-  gint noise = random_byte (x, y, 100 + index) % 7 - 3;
+  gint swing = 3 + stage->extra_noise;
+  gint noise = random_byte (x, y, 100 + index) % (2 * swing + 1) - swing;
 
-  x += stage->camera_x;
-  y += stage->camera_y;
+  x = to_wall (stage, x, stage->camera_x);
+  y = to_wall (stage, y, stage->camera_y);
   if (contains (stage->object, x, y)) {
     tint = object_tint;
     level = 60 + blotches (x - stage->object.x, y - stage->object.y, 5, 1) / 4;
+  } else if (contains (stage->coat, x, y)) {
+    level = 46;
+  } else if (contains (stage->tree, x, y)) {
+    level = blotches (x - stage->sway, y, 4, 4) > 140 ? 40 : 220;
   } else if (contains (stage->water, x, y)) {
     level = 40 + blotches (x, y, 3, 1000 + index) * 2 / 3;
   } else if (!stage->plain_wall) {
@@ -66,6 +79,8 @@ shoot_pixel (const TestStage *stage, guint index, gint x, gint y)
   }
   if (tint == wall_tint && contains (stage->shadow, x, y))
     light = light * 7 / 10;
+  if (tint == wall_tint && contains (stage->hard_shadow, x, y))
+    light = light * 38 / 100;
 
   for (gint c = 0; c < 3; c++)
     rgb[c] = cuv_clamp ((level + tint[c]) * light / 100 + noise, 0, 255);

@@ -6,10 +6,16 @@
 /* What one frame shows. Fields that are left 0 give a still, empty wall. */
 typedef struct
 {
-  CuvRect object; /* in the wall's coordinates, like the other two */
+  CuvRect object; /* in the wall's coordinates, like the other areas */
   CuvRect shadow; /* has 70% of the light */
+  CuvRect hard_shadow; /* has 38% */
+  CuvRect coat; /* as dark as that, but plain, and an object too */
   CuvRect water; /* ripples anew in every frame */
+  CuvRect tree; /* dark leaves before a bright sky */
+  gint sway; /* how far the leaves have moved to the right */
   gint camera_x, camera_y;
+  gint zoom; /* about the top left corner, in thousandths */
+  gint extra_noise; /* levels to each side */
   gint extra_light; /* per cent */
   gboolean plain_wall;
 } TestStage;

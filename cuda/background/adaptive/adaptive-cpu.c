@@ -4,6 +4,7 @@
 
 #include "background/adaptive/adaptive-ops.h"
 #include "background/adaptive/learn.h"
+#include "background/adaptive/survey.h"
 #include "device/vector.h"
 
 #define ROWS_AT_A_TIME 8
@@ -81,6 +82,15 @@ add_district_costs (const CuvAdaptiveJob *job, const CuvProbe *probes,
     districts[cuv_probe_district (i)] += cuv_probe_cost (job, probes[i], shift);
 }
 
+CUV_INLINE void
+add_costs (const guint32 *colors, CuvProbe probe, ptrdiff_t step,
+    gint n_candidates, gint *costs)
+{
+  INDEPENDENT
+  for (gint i = 0; i < n_candidates; i++)
+    costs[i] += cuv_probe_cost_of (probe, cuv_luma (colors[i * step]));
+}
+
 /* Ranks a row of candidates, and gives up once all are worse than @to_beat. */
 CUV_VECTORIZED static guint32
 rank_candidates (const CuvAdaptiveJob *job, const CuvProbe *probes, gint round,
@@ -88,15 +98,22 @@ rank_candidates (const CuvAdaptiveJob *job, const CuvProbe *probes, gint round,
 {
   CuvOffset center = cuv_search_best (job, round);
   gint reach = cuv_search_reach (job, round);
-  gint costs[CUV_ADAPTIVE_SEARCH_ROWS] = { 0 };
+  CuvOffset leftmost = cuv_search_candidate (job, round, center, -reach, row);
+  const guint32 *picture =
+      job->picture + cuv_adaptive_at (job, leftmost.x, leftmost.y);
+  gint step = round == 0 ? job->search_step : 1;
+  gint costs[CUV_WARP] = { 0 };
   guint32 best = 0;
 
   for (gint first = 0; first < CUV_PROBES && best <= to_beat;
        first += CUV_PROBE_COLUMNS) {
     for (gint i = first; i < first + CUV_PROBE_COLUMNS; i++)
-      for (gint column = -reach; column <= reach; column++)
-        costs[column + reach] += cuv_probe_cost (job, probes[i],
-            cuv_search_candidate (job, round, center, column, row));
+      /* Whole vectors are quicker, and at worst reach into the next row. */
+      if (step == 1)
+        add_costs (picture + probes[i].at, probes[i], 1, CUV_WARP, costs);
+      else
+        add_costs (
+            picture + probes[i].at, probes[i], step, 2 * reach + 1, costs);
 
     best = G_MAXUINT32;
     for (gint column = -reach; column <= reach; column++)
@@ -135,16 +152,17 @@ find_view (const CuvAdaptiveJob *job)
 
   CuvOffset shift = cuv_search_best (job, cuv_search_n_rounds (job));
 
-  add_district_costs (job, probes, (CuvOffset){ 0, 0 }, costs.unshifted);
-  add_district_costs (job, probes, shift, costs.shifted);
-  shift = cuv_view_approve_shift (&costs, shift);
+  add_district_costs (job, probes, (CuvOffset){ 0, 0 }, costs.unmoved);
+  add_district_costs (job, probes, shift, costs.moved);
+  if (!cuv_districts_approve (&costs))
+    shift = (CuvOffset){ 0, 0 };
   for (gint i = 0; i < CUV_PROBES; i++) {
-    gint bin = cuv_probe_gain_bin (job, probes[i], shift);
+    gint bin = cuv_probe_gain_bin (job, probes[i], i, shift);
 
     if (bin >= 0)
       bins[bin]++;
   }
-  cuv_view_commit (job->view, shift, bins);
+  cuv_view_commit (job, shift, bins);
 }
 
 CUV_VECTORIZED static void
@@ -210,6 +228,13 @@ compare_with_samples (const CuvAdaptiveScene *scene, ptrdiff_t place,
     gint n_left = 0;
 
     for (gint i = 0; i < n_waiting; i++) {
+      /* The planes are too many for the processor to foresee. */
+      const CuvAppearance *ahead = scene->samples + place + waiting[i] +
+          (ptrdiff_t) MIN (slot + 2, CUV_ADAPTIVE_SAMPLES - 1) *
+              scene->plane_size;
+
+      __builtin_prefetch (ahead);
+      __builtin_prefetch (ahead + LANES - 1);
       compare_with_sample (scene, place, slot, run, waiting[i]);
       waiting[n_left] = waiting[i];
       n_left += has_unmatched (run, waiting[i]);
@@ -295,6 +320,7 @@ weigh_row (const CuvAdaptiveJob *job, gint y)
   sum_columns (job, y, CUV_FAR_RADIUS, far);
   for (gint word = 0; word < job->strong.stride; word++) {
     guint32 strong = 0, weak = 0, recolored = 0, shaded = 0;
+    guint32 restless = 0, solid = 0;
     gint length = MIN (32, job->frame.width - 32 * word);
 
     for (gint bit = 0; bit < length; bit++) {
@@ -307,9 +333,11 @@ weigh_row (const CuvAdaptiveJob *job, gint y)
       weak |= verdict.weak << bit;
       recolored |= verdict.recolored << bit;
       shaded |= verdict.shaded << bit;
+      restless |= verdict.restless << bit;
+      solid |= verdict.solid << bit;
     }
-    cuv_outline_store (
-        job, word, y, (CuvVerdict){ strong, weak, recolored, shaded });
+    cuv_outline_store (job, word, y,
+        (CuvVerdict){ strong, weak, recolored, shaded, restless, solid });
   }
 }
 
@@ -335,6 +363,15 @@ fill_row (const CuvAdaptiveJob *job, gint y)
 }
 
 static void
+survey (const CuvAdaptiveJob *job)
+{
+  *job->survey = (CuvSurvey){ .shift = job->view->shift };
+  for (gint district = 0; district < CUV_DISTRICTS; district++)
+    for (gint i = 0; i < CUV_DISTRICT_PROBES; i++)
+      cuv_survey_probe (job, district, i, &job->survey->districts[district]);
+}
+
+static void
 classify (CuvBackend *backend, const CuvAdaptiveJob *job)
 {
   for_each_row (backend, job, convert_row);
@@ -346,6 +383,8 @@ classify (CuvBackend *backend, const CuvAdaptiveJob *job)
   for_each_row (backend, job, seed_row);
   for_each_row (backend, job, widen_row);
   for_each_row (backend, job, fill_row);
+  if (!job->first_frame)
+    survey (job);
 }
 
 CUV_INLINE void
@@ -415,4 +454,22 @@ render (CuvBackend *backend, const CuvAdaptiveJob *job)
   for_each_row (backend, job, render_row);
 }
 
-const CuvAdaptiveOps cuv_adaptive_cpu_ops = { classify, learn, render };
+static void
+move_rows (gpointer data, guint first, guint end, guint worker)
+{
+  const CuvAdaptiveMove move = *(const CuvAdaptiveMove *) data;
+
+  for (gint y = (gint) first; y < (gint) end; y++)
+    for (gint x = 0; x < move.width; x++)
+      cuv_move_place (&move, x, y);
+}
+
+static void
+move_plane (CuvBackend *backend, const CuvAdaptiveMove *move)
+{
+  cuv_backend_parallel_for (
+      backend, move->height, ROWS_AT_A_TIME, move_rows, (gpointer) move);
+}
+
+const CuvAdaptiveOps cuv_adaptive_cpu_ops = { classify, learn, render,
+  move_plane };

@@ -1,7 +1,7 @@
 /* The adaptive method's launches. */
 #include "background/adaptive/adaptive-kernels.h"
 #include "background/adaptive/adaptive-ops.h"
-#include "background/adaptive/view.h"
+#include "background/adaptive/survey.h"
 
 /* Launches a thread for each piece of @width by @height pixels. */
 static void
@@ -44,6 +44,11 @@ classify (CuvBackend *backend, const CuvAdaptiveJob *job)
   launch_over_frame (backend, adaptive_seed, job, 32, 1);
   launch_over_frame (backend, adaptive_widen, job, 32, 1);
   launch_over_frame (backend, adaptive_fill, job, 32, 1);
+  if (!job->first_frame)
+    adaptive_survey (backend,
+        (CuvGrid){
+            .blocks = { CUV_DISTRICTS }, .threads = { CUV_DISTRICT_PROBES } },
+        job);
 }
 
 static void
@@ -59,4 +64,11 @@ render (CuvBackend *backend, const CuvAdaptiveJob *job)
   launch_over_frame (backend, adaptive_render, job, 1, 1);
 }
 
-const CuvAdaptiveOps cuv_adaptive_cuda_ops = { classify, learn, render };
+static void
+move_plane (CuvBackend *backend, const CuvAdaptiveMove *move)
+{
+  adaptive_move (backend, cuv_grid_for_items (move->width, move->height), move);
+}
+
+const CuvAdaptiveOps cuv_adaptive_cuda_ops = { classify, learn, render,
+  move_plane };

@@ -2,7 +2,7 @@
  * 32 pixels or words of a row. */
 #pragma once
 
-#include "background/adaptive/job.h"
+#include "background/adaptive/move.h"
 #include "device/kernel.h"
 
 #define CUV_ADAPTIVE_BLOCK_ROWS 8
@@ -20,6 +20,8 @@ CUV_KERNEL ("adaptive", adaptive_weigh, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_seed, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_widen, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_fill, CuvAdaptiveJob);
+CUV_KERNEL ("adaptive", adaptive_survey, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_surround, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_learn, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_render, CuvAdaptiveJob);
+CUV_KERNEL ("adaptive", adaptive_move, CuvAdaptiveMove);

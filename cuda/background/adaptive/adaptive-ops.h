@@ -1,7 +1,7 @@
 /* The passes over a frame, once for each back end. */
 #pragma once
 
-#include "background/adaptive/job.h"
+#include "background/adaptive/move.h"
 #include "device/backend.h"
 
 typedef void (*CuvAdaptivePass) (
@@ -10,6 +10,7 @@ typedef void (*CuvAdaptivePass) (
 typedef struct
 {
   CuvAdaptivePass classify, learn, render;
+  void (*move) (CuvBackend *backend, const CuvAdaptiveMove *move);
 } CuvAdaptiveOps;
 
 extern const CuvAdaptiveOps cuv_adaptive_cpu_ops;

@@ -5,13 +5,18 @@
 #include <math.h>
 
 #include "background/adaptive/adaptive-ops.h"
+#include "background/adaptive/camera.h"
+#include "background/adaptive/conditions.h"
 #include "background/adaptive/learn.h"
 
 /* Distances that follow the size of the picture grow by one step for this many
  * pixels of its shorter side. */
 #define SIDE_PER_STEP 360
 #define MIN_HULL_RADIUS 10
-#define GHOST_FRAMES 12
+#define GHOST_FRAMES 10
+#define LEAST_DOUBTFUL_FRAMES 12
+/* A step of zoom moves the edge of the picture this far, in search steps. */
+#define ZOOM_PIXELS 2
 #define WARM_UP_FRAMES 4
 
 typedef struct
@@ -21,7 +26,11 @@ typedef struct
   CuvAdaptiveJob job;
   guint8 *memory;
   gsize size;
+  gpointer spare_plane; /* through which the scene moves */
   guint64 n_learned;
+  CuvCamera camera;
+  CuvConditions conditions;
+  gboolean has_new_survey;
 } Model;
 
 static guint32 *
@@ -52,7 +61,8 @@ lay_out (Model *model)
   CuvAdaptiveJob *job = &model->job;
   CuvAdaptiveScene *scene = &job->scene;
   CuvBits *planes[] = { &job->strong, &job->weak, &job->recolored, &job->shaded,
-    &job->seeds, &job->widened, &job->near_cleaned };
+    &job->restless, &job->solid, &job->seeds, &job->widened,
+    &job->near_cleaned };
   CuvArena arena = { model->memory, 0 };
   gsize size = scene->plane_size;
 
@@ -62,13 +72,16 @@ lay_out (Model *model)
   scene->ghost = cuv_arena_take (&arena, size * sizeof (gint16));
   for (gint c = 0; c < 3; c++)
     scene->mean[c] = cuv_arena_take (&arena, size * sizeof (guint16));
+  scene->rival = cuv_arena_take (&arena, size * sizeof (guint32));
+  scene->trust = cuv_arena_take (&arena, size);
+  scene->flutter = cuv_arena_take (&arena, size);
   scene->blinks = cuv_arena_take (&arena, size);
   scene->last_luma = cuv_arena_take (&arena, size);
   scene->still = cuv_arena_take (&arena, size);
 
-  size *= CUV_ADAPTIVE_SAMPLES * sizeof (guint32);
-  scene->colors = cuv_arena_take (&arena, size);
-  scene->textures = cuv_arena_take (&arena, size);
+  scene->samples = cuv_arena_take (
+      &arena, size * CUV_ADAPTIVE_SAMPLES * sizeof (CuvAppearance));
+  model->spare_plane = cuv_arena_take (&arena, size * sizeof (CuvAppearance));
   job->picture = take_working_plane (&arena, job);
   job->texture = take_working_plane (&arena, job);
   job->expected = take_working_plane (&arena, job);
@@ -91,6 +104,9 @@ choose_distances (CuvAdaptiveJob *job)
       CLAMP (side / 24, MIN_HULL_RADIUS, CUV_ADAPTIVE_MAX_HULL_RADIUS);
   job->stride = CUV_ROUND_UP (width + 2 * CUV_ADAPTIVE_BORDER, 32);
   scene->margin = job->search_reach * step + step / 2;
+  /* The probes need room to look aside. */
+  job->zoom_step =
+      MIN (ZOOM_PIXELS * step, scene->margin) * 2 * 65536 / MAX (width, height);
   scene->stride = CUV_ROUND_UP (width + 2 * scene->margin, 32);
   scene->plane_size = scene->stride * (height + 2 * scene->margin);
 }
@@ -101,6 +117,7 @@ adaptive_free (gpointer data)
   Model *model = data;
 
   cuv_backend_release (model->backend, model->memory);
+  cuv_backend_release (model->backend, model->job.survey);
   g_free (model);
 }
 
@@ -118,8 +135,11 @@ adaptive_create (CuvBackend *backend, const CuvModelSettings *settings,
   lay_out (model);
   model->memory =
       cuv_backend_alloc (backend, model->size, "the adaptive model", error);
-  if (!model->memory) {
-    g_free (model);
+  if (model->memory)
+    model->job.survey = cuv_backend_alloc_shared (
+        backend, sizeof (CuvSurvey), "the adaptive model's survey", error);
+  if (!model->job.survey) {
+    adaptive_free (model);
     return NULL;
   }
   lay_out (model);
@@ -133,6 +153,9 @@ adaptive_reset (gpointer data)
 
   cuv_backend_clear (model->backend, model->memory, model->size);
   model->n_learned = 0;
+  model->camera = (CuvCamera){ 0 };
+  model->conditions = (CuvConditions){ 0 };
+  model->has_new_survey = FALSE;
 }
 
 /* The number of frames that the model remembers. */
@@ -143,22 +166,92 @@ memory_span (const CuvModelSettings *settings)
                                      : MAX (settings->history, 1);
 }
 
-/* A young model learns faster, whatever its span. */
+/* A young model learns faster, whatever its span. But in a crowded picture,
+ * what a pixel happens to show is seldom the background. */
 static CuvAdaptiveRates
-choose_rates (const CuvModelSettings *settings, guint64 n_learned)
+choose_rates (const Model *model, const CuvModelSettings *settings)
 {
-  gdouble span = memory_span (settings), age = (gdouble) n_learned;
+  gdouble span = memory_span (settings), age = (gdouble) model->n_learned;
   gdouble period = MAX (span / 16, 1);
+  gdouble doubt = MIN (span * 0.3, LEAST_DOUBTFUL_FRAMES + age / 2) *
+      (1 + model->job.crowding / 16.0);
+  gdouble longest = MIN (span * 4, CUV_MAX_AGE - 1);
 
   return (CuvAdaptiveRates){
     .sample_chance = (gint) ceil (65536 / MIN (period, 1 + age / 8)),
     .mean_rate = (gint) ceil (4096 / MIN (period, 1 + age)),
     .ghost_age = (gint) MIN (span, GHOST_FRAMES),
-    .doubtful_age =
-        (gint) MIN (MIN (span * 0.3, GHOST_FRAMES + age / 2), CUV_MAX_AGE - 1),
-    .object_age = (gint) MIN (span * 4, CUV_MAX_AGE - 1),
+    .steady_age = (gint) MIN (span * 0.3, longest),
+    .doubtful_age = (gint) MIN (doubt, longest),
+    .object_age = (gint) longest,
     .frozen = settings->learning_rate == 0,
   };
+}
+
+static void
+move_plane (Model *model, CuvAdaptiveMove move, gpointer plane, gint item_size)
+{
+  move.from = plane;
+  move.to = model->spare_plane;
+  move.item_size = item_size;
+  model->ops->move (model->backend, &move);
+  cuv_backend_copy (model->backend, plane, model->spare_plane,
+      (gsize) model->job.scene.plane_size * item_size);
+}
+
+static void
+follow_camera (Model *model)
+{
+  const CuvAdaptiveScene *scene = &model->job.scene;
+  CuvAdaptiveMove move = { .width = scene->stride,
+    .height = scene->plane_size / scene->stride };
+
+  if (!cuv_camera_follow (&model->camera, &model->job,
+          cuv_conditions_is_hidden (&model->conditions), &move,
+          &model->job.panned))
+    return;
+
+#define MOVE(plane) move_plane (model, move, plane, sizeof *(plane))
+  for (gsize slot = 0; slot < CUV_ADAPTIVE_SAMPLES; slot++)
+    MOVE (scene->samples + slot * scene->plane_size);
+  for (gint c = 0; c < 3; c++)
+    MOVE (scene->mean[c]);
+  MOVE (scene->slack);
+  MOVE (scene->age);
+  MOVE (scene->ghost);
+  MOVE (scene->blinks);
+  MOVE (scene->rival);
+  MOVE (scene->trust);
+  MOVE (scene->flutter);
+  MOVE (scene->last_luma);
+  MOVE (scene->still);
+#undef MOVE
+}
+
+/* The job is still that of the frame that was surveyed. */
+static void
+read_survey (Model *model)
+{
+  if (model->has_new_survey)
+    cuv_conditions_update (&model->conditions, &model->job);
+  model->has_new_survey = FALSE;
+}
+
+static void
+choose_tolerances (Model *model, const CuvModelSettings *settings)
+{
+  CuvAdaptiveJob *job = &model->job;
+  const CuvConditions *conditions = &model->conditions;
+  gint trusted = (gint) ceil (settings->shadow_threshold * 128);
+  gint darkest = cuv_conditions_get_darkest_shadow (conditions, trusted);
+
+  job->sensitivity =
+      (gint) CLAMP (round (settings->adaptive.sensitivity * 256), 1, 4096);
+  job->noise_floor = cuv_conditions_get_noise_floor (conditions);
+  job->crowding = cuv_conditions_get_crowding (conditions);
+  job->least_play = model->camera.zooming ? job->search_step : 0;
+  job->darkest_shadow = settings->detect_shadows ? darkest : 128;
+  job->shadow_hardness = (trusted - darkest) / 2;
 }
 
 static void
@@ -167,16 +260,20 @@ adaptive_classify (gpointer data, const CuvModelSettings *settings,
 {
   Model *model = data;
   CuvAdaptiveJob *job = &model->job;
+  gboolean was_surveyed = model->n_learned > 0 && !job->first_frame;
+
+  read_survey (model);
+  job->panned = (CuvOffset){ 0, 0 };
+  if (was_surveyed && settings->learning_rate != 0)
+    follow_camera (model);
 
   job->frame = *frame;
   job->mask = *mask;
   job->first_frame = model->n_learned == 0;
-  job->sensitivity =
-      (gint) CLAMP (round (settings->adaptive.sensitivity * 256), 1, 4096);
-  job->darkest_shadow = settings->detect_shadows
-      ? (gint) ceil (settings->shadow_threshold * 128)
-      : 128;
+  job->warming_up = model->n_learned < WARM_UP_FRAMES;
+  choose_tolerances (model, settings);
   model->ops->classify (model->backend, job);
+  model->has_new_survey = !job->first_frame;
 }
 
 static void
@@ -187,7 +284,7 @@ adaptive_learn (gpointer data, const CuvModelSettings *settings,
   CuvAdaptiveJob *job = &model->job;
 
   job->cleaned = *foreground;
-  job->rates = choose_rates (settings, model->n_learned);
+  job->rates = choose_rates (model, settings);
   job->random_key = cuv_adaptive_hash (
       cuv_adaptive_hash (settings->seed) + (guint32) model->n_learned);
   model->ops->learn (model->backend, job);
@@ -216,6 +313,18 @@ adaptive_is_warming_up (gconstpointer data, const CuvModelSettings *settings)
       MIN (memory_span (settings), WARM_UP_FRAMES);
 }
 
+/* A camera that swings away hides the scene's edges bit by bit too. */
+static gboolean
+adaptive_is_covered (gpointer data, const CuvModelSettings *settings)
+{
+  Model *model = data;
+
+  read_survey (model);
+  return !model->camera.swinging &&
+      cuv_conditions_is_covered (
+          &model->conditions, model->job.rates.steady_age);
+}
+
 const CuvBackgroundMethod cuv_adaptive_method = {
   .create = adaptive_create,
   .free = adaptive_free,
@@ -224,4 +333,5 @@ const CuvBackgroundMethod cuv_adaptive_method = {
   .learn = adaptive_learn,
   .render = adaptive_render,
   .is_warming_up = adaptive_is_warming_up,
+  .is_covered = adaptive_is_covered,
 };

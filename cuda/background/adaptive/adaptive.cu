@@ -1,6 +1,8 @@
-/* The adaptive method's kernels. */
+/* The adaptive method's kernels. Where no more is said, a block owns 32 by 8 of
+ * whatever its threads own, and they share nothing. */
 #include "background/adaptive/adaptive-kernels.h"
 #include "background/adaptive/learn.h"
+#include "background/adaptive/survey.h"
 #include "device/items.cuh"
 #include "device/warp.cuh"
 #include "frame/quad.cuh"
@@ -42,6 +44,7 @@ touches_edge (const CuvAdaptiveJob *job, int32_t x, int32_t y, int32_t length)
       y == job->frame.height - 1;
 }
 
+/* A thread owns four pixels of a row, and the border beyond them. */
 extern "C" __global__ void
 adaptive_convert (const __grid_constant__ CuvAdaptiveJob job)
 {
@@ -67,7 +70,8 @@ adaptive_convert (const __grid_constant__ CuvAdaptiveJob job)
 }
 
 /* A block ranks one row of candidates: a lane for each, with the probes shared
- * out among the warps. */
+ * out among the warps. The barriers follow the setting up of the shared values,
+ * the summing of the warps' costs, and the choice of the best. */
 extern "C" __global__ void
 __launch_bounds__ (VIEW_THREADS)
     adaptive_search (const __grid_constant__ CuvAdaptiveJob job)
@@ -111,6 +115,9 @@ __launch_bounds__ (VIEW_THREADS)
     job.view->best_in_row[job.search_round][blockIdx.x] = best;
 }
 
+/* One block owns the view, and a thread three probes. All threads tally and the
+ * first decides, on the shift and then on the gain; a barrier stands at each
+ * handing over between them. */
 extern "C" __global__ void
 __launch_bounds__ (VIEW_THREADS)
     adaptive_view (const __grid_constant__ CuvAdaptiveJob job)
@@ -125,7 +132,7 @@ __launch_bounds__ (VIEW_THREADS)
   if (thread < CUV_GAIN_BINS)
     bins[thread] = 0;
   if (thread < CUV_DISTRICTS)
-    costs.unshifted[thread] = costs.shifted[thread] = 0;
+    costs.unmoved[thread] = costs.moved[thread] = 0;
   if (thread == 0)
     shift = cuv_search_best (&job, cuv_search_n_rounds (&job));
 #pragma unroll
@@ -138,27 +145,28 @@ __launch_bounds__ (VIEW_THREADS)
     int32_t district = cuv_probe_district (i * VIEW_THREADS + thread);
 
     atomicAdd (
-        &costs.unshifted[district], cuv_probe_cost (&job, probes[i], none));
-    atomicAdd (
-        &costs.shifted[district], cuv_probe_cost (&job, probes[i], shift));
+        &costs.unmoved[district], cuv_probe_cost (&job, probes[i], none));
+    atomicAdd (&costs.moved[district], cuv_probe_cost (&job, probes[i], shift));
   }
   __syncthreads ();
-  if (thread == 0)
-    shift = cuv_view_approve_shift (&costs, shift);
+  if (thread == 0 && !cuv_districts_approve (&costs))
+    shift = none;
   __syncthreads ();
 
 #pragma unroll
   for (int i = 0; i < CUV_PROBES / VIEW_THREADS; i++) {
-    int32_t bin = cuv_probe_gain_bin (&job, probes[i], shift);
+    int32_t bin =
+        cuv_probe_gain_bin (&job, probes[i], i * VIEW_THREADS + thread, shift);
 
     if (bin >= 0)
       atomicAdd (&bins[bin], 1);
   }
   __syncthreads ();
   if (thread == 0)
-    cuv_view_commit (job.view, shift, bins);
+    cuv_view_commit (&job, shift, bins);
 }
 
+/* A thread owns a pixel, and the border beyond it. */
 extern "C" __global__ void
 adaptive_expect (const __grid_constant__ CuvAdaptiveJob job)
 {
@@ -178,6 +186,7 @@ adaptive_expect (const __grid_constant__ CuvAdaptiveJob job)
     job.expected[at] = expected;
 }
 
+/* A thread owns a pixel, and reads samples until two are close enough. */
 extern "C" __global__ void
 adaptive_compare (const __grid_constant__ CuvAdaptiveJob job)
 {
@@ -213,7 +222,9 @@ adaptive_compare (const __grid_constant__ CuvAdaptiveJob job)
 
 #define HALO_TILE (CUV_ADAPTIVE_TILE + 2 * CUV_FAR_RADIUS)
 
-/* Sums along the rows of a tile, and then down its columns. */
+/* A block owns a tile, a warp every eighth word of it, and a lane one bit. The
+ * tile is loaded, summed along its rows, and then down its columns; each step
+ * reads what other threads wrote in the last, hence the barriers. */
 extern "C" __global__ void
 adaptive_weigh (const __grid_constant__ CuvAdaptiveJob job)
 {
@@ -260,13 +271,17 @@ adaptive_weigh (const __grid_constant__ CuvAdaptiveJob job)
     CuvVerdict all = { __ballot_sync (ALL_LANES, own.strong),
       __ballot_sync (ALL_LANES, own.weak),
       __ballot_sync (ALL_LANES, own.recolored),
-      __ballot_sync (ALL_LANES, own.shaded) };
+      __ballot_sync (ALL_LANES, own.shaded),
+      __ballot_sync (ALL_LANES, own.restless),
+      __ballot_sync (ALL_LANES, own.solid) };
 
     if (threadIdx.x == 0)
       cuv_outline_store (&job, blockIdx.x, top + row, all);
   }
 }
 
+/* In this kernel and the next three, a thread owns a word of a bit plane. Each
+ * reads the words around its own, so they cannot be one kernel. */
 extern "C" __global__ void
 adaptive_seed (const __grid_constant__ CuvAdaptiveJob job)
 {
@@ -295,6 +310,32 @@ adaptive_surround (const __grid_constant__ CuvAdaptiveJob job)
     cuv_standing_prepare (&job, cuv_item_x (), cuv_item_y ());
 }
 
+#define SURVEY_COUNTERS (sizeof (CuvDistrictSurvey) / sizeof (int32_t))
+
+static_assert (SURVEY_COUNTERS <= CUV_DISTRICT_PROBES, "a thread for each");
+
+/* A block owns a district, and a thread one of its probes. The barriers keep
+ * the tallying apart from the clearing of the counters and from their copy to
+ * the host. */
+extern "C" __global__ void
+adaptive_survey (const __grid_constant__ CuvAdaptiveJob job)
+{
+  __shared__ CuvDistrictSurvey survey;
+  int32_t *counters = (int32_t *) &survey;
+
+  if (threadIdx.x < SURVEY_COUNTERS)
+    counters[threadIdx.x] = 0;
+  __syncthreads ();
+  cuv_survey_probe (&job, blockIdx.x, threadIdx.x, &survey);
+  __syncthreads ();
+  if (threadIdx.x < SURVEY_COUNTERS)
+    ((int32_t *) &job.survey->districts[blockIdx.x])[threadIdx.x] =
+        counters[threadIdx.x];
+  if (blockIdx.x == 0 && threadIdx.x == 0)
+    job.survey->shift = job.view->shift;
+}
+
+/* A thread owns a pixel and its place in the scene; a warp, a word of masks. */
 extern "C" __global__ void
 adaptive_learn (const __grid_constant__ CuvAdaptiveJob job)
 {
@@ -318,6 +359,15 @@ adaptive_learn (const __grid_constant__ CuvAdaptiveJob job)
     cuv_adaptive_revise (&job, x, y, place, standing);
 }
 
+/* A thread owns a place of the plane that is written. */
+extern "C" __global__ void
+adaptive_move (const __grid_constant__ CuvAdaptiveMove move)
+{
+  if (cuv_item_x () < move.width && cuv_item_y () < move.height)
+    cuv_move_place (&move, cuv_item_x (), cuv_item_y ());
+}
+
+/* A thread owns a pixel of the image. */
 extern "C" __global__ void
 adaptive_render (const __grid_constant__ CuvAdaptiveJob job)
 {

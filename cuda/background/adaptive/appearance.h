@@ -13,7 +13,8 @@
 #define CUV_TEXTURE_LEVELS 4
 #define CUV_TEXTURE_SHARE 6
 
-typedef struct
+/* Aligned, so that the GPU loads it at once. */
+typedef struct __attribute__ ((aligned (8)))
 {
   uint32_t color, texture;
 } CuvAppearance;

@@ -22,7 +22,8 @@
 
 /* The evidence word. Its score rises from 0 at half the threshold to the most
  * at one and a half times. Age and ghost are copies of the scene's, for
- * neighbours to read while those are being rewritten. */
+ * neighbours to read while those are being rewritten. Unrest comes of slack and
+ * flutter together. */
 #define CUV_MAX_SCORE 64
 #define CUV_EVIDENCE_SCORE 0x7f
 #define CUV_EVIDENCE_SHADED 0x80
@@ -30,7 +31,11 @@
 #define CUV_EVIDENCE_NEAR_MISS 0x200
 #define CUV_EVIDENCE_AGE_SHIFT 10
 #define CUV_EVIDENCE_MAX_AGE 63
-#define CUV_EVIDENCE_GHOST_SHIFT 16
+#define CUV_EVIDENCE_UNREST_SHIFT 16
+#define CUV_EVIDENCE_MAX_UNREST 3
+#define CUV_EVIDENCE_GHOST_SHIFT 18
+#define CUV_SLACK_PER_UNREST 128
+#define CUV_FLUTTER_PER_UNREST 64
 
 /* A pixel is as far from the scene as from its second nearest sample, or from
  * the mean if that is nearer. */
@@ -79,7 +84,8 @@ cuv_adaptive_threshold (
       cuv_luma (*expected) * (CUV_THRESHOLD_LUMA_SHARE + light_doubt) +
       cuv_contrast (expected, job->stride) * CUV_THRESHOLD_CONTRAST_SHARE;
 
-  return CUV_THRESHOLD_LEVELS + (shares >> 8) + (job->scene.slack[place] >> 4);
+  return cuv_max (job->noise_floor, CUV_THRESHOLD_LEVELS + (shares >> 8)) +
+      (job->scene.slack[place] >> 4);
 }
 
 /* All distances up to this give the same evidence, so a search of the samples
@@ -106,7 +112,13 @@ cuv_distances_add_sample (CuvDistances distances, const CuvAdaptiveScene *scene,
     ptrdiff_t place, int slot, CuvAppearance look)
 {
   ptrdiff_t index = (ptrdiff_t) slot * scene->plane_size + place;
-  CuvAppearance sample = { scene->colors[index], scene->textures[index] };
+#ifdef __CUDACC__
+  CuvAppearance sample = scene->samples[index];
+#else
+  /* GCC makes no vector code of a struct's copy. */
+  CuvAppearance sample = { scene->samples[index].color,
+    scene->samples[index].texture };
+#endif
   int32_t distance = cuv_appearance_distance (look, sample);
 
   distances.second =
@@ -120,8 +132,8 @@ cuv_distances_add_sample (CuvDistances distances, const CuvAdaptiveScene *scene,
 CUV_INLINE int32_t
 cuv_adaptive_play (const CuvAdaptiveJob *job)
 {
-  return cuv_min (
-      (job->view->shake + 256) >> 9, CUV_MAX_PLAY * job->search_step);
+  return cuv_clamp ((job->view->shake + 256) >> 9, job->least_play,
+      CUV_MAX_PLAY * job->search_step);
 }
 
 /* By colour alone, which is scaled up to stand for texture too. */
@@ -150,22 +162,30 @@ cuv_hue_change (uint32_t color, uint32_t expected, int32_t ratio, int channel)
       (cuv_pixel_channel (expected, channel) - 128) * ratio);
 }
 
+CUV_INLINE bool
+cuv_adaptive_keeps_hue (const CuvAdaptiveJob *job, ptrdiff_t at)
+{
+  uint32_t color = job->picture[at], expected = job->expected[at];
+  int32_t ratio = cuv_pixel_channel (expected, 3);
+
+  return cuv_hue_change (color, expected, ratio, 1) +
+      cuv_hue_change (color, expected, ratio, 2) <=
+      128 * CUV_SHADOW_HUE_LEVELS + (128 - ratio) * CUV_SHADOW_HUE_SHARE;
+}
+
 /* A shadow dims all channels alike, and its neighbours about as much. */
 CUV_INLINE bool
 cuv_adaptive_is_shaded (const CuvAdaptiveJob *job, ptrdiff_t at)
 {
   const uint32_t *expected = job->expected + at;
   int32_t ratio = cuv_pixel_channel (*expected, 3);
-  int32_t hue_change = cuv_hue_change (job->picture[at], *expected, ratio, 1) +
-      cuv_hue_change (job->picture[at], *expected, ratio, 2);
   int32_t roughness =
       cuv_slope (expected, 1, 3) + cuv_slope (expected, job->stride, 3);
 
   return (ratio >= job->darkest_shadow) & (ratio < 128) &
-      (hue_change <=
-          128 * CUV_SHADOW_HUE_LEVELS + (128 - ratio) * CUV_SHADOW_HUE_SHARE) &
-      (roughness <=
-          CUV_SHADOW_ROUGHNESS + cuv_contrast (expected, job->stride) / 8);
+      cuv_adaptive_keeps_hue (job, at) &
+      (roughness <= CUV_SHADOW_ROUGHNESS + job->shadow_hardness +
+              cuv_contrast (expected, job->stride) / 8);
 }
 
 CUV_INLINE uint32_t
@@ -184,5 +204,9 @@ cuv_adaptive_evidence (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place,
       (distance * 16 > threshold * CUV_NEAR_MISS_FROM) *
       CUV_EVIDENCE_NEAR_MISS |
       age << CUV_EVIDENCE_AGE_SHIFT |
+      cuv_min (cuv_min (job->scene.slack[place] / CUV_SLACK_PER_UNREST,
+                   job->scene.flutter[place] / CUV_FLUTTER_PER_UNREST),
+          CUV_EVIDENCE_MAX_UNREST)
+      << CUV_EVIDENCE_UNREST_SHIFT |
       (uint32_t) job->scene.ghost[place] << CUV_EVIDENCE_GHOST_SHIFT;
 }

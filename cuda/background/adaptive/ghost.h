@@ -75,7 +75,7 @@ cuv_ghost_consult_peers (
     int32_t peer_age = peer >> CUV_EVIDENCE_AGE_SHIFT & CUV_EVIDENCE_MAX_AGE;
 
     if (peer_age >= cuv_min (age / 2, CUV_GHOST_PEER_AGE)) {
-      ghost += (int16_t) (peer >> CUV_EVIDENCE_GHOST_SHIFT);
+      ghost += (int32_t) peer >> CUV_EVIDENCE_GHOST_SHIFT;
       count++;
     }
   }

@@ -1,6 +1,7 @@
 /* Everything that the passes over one frame read and write. */
 #pragma once
 
+#include "background/adaptive/appearance.h"
 #include "frame/frame.h"
 #include "mask/mask.h"
 
@@ -33,12 +34,15 @@ typedef struct
  * the frame by a margin on every side, into which a shaking camera looks. */
 typedef struct
 {
-  uint32_t *colors, *textures; /* a plane for each sample */
+  CuvAppearance *samples; /* a plane for each sample */
   uint16_t *mean[3]; /* Y, U and V, in 256ths */
   uint16_t *slack; /* added to the threshold, in 16ths; 0 if never seen */
   uint16_t *age; /* frames spent as foreground */
   int16_t *ghost; /* above 0 if the outline is in the model, not the picture */
   uint8_t *blinks; /* twice a tally of them, plus 1 if the pixel stands out */
+  uint32_t *rival; /* the foreground's commonest colour, and its lead on top */
+  uint8_t *trust; /* twice the mean's support, plus 1 if the pixel is steady */
+  uint8_t *flutter; /* high if background often strays from its mean */
   uint8_t *last_luma;
   uint8_t *still; /* frames without much change */
   int32_t margin, stride, plane_size;
@@ -49,15 +53,18 @@ typedef struct
   int32_t sample_chance; /* of replacing a sample, in 65536ths */
   int32_t mean_rate; /* in 4096ths */
   /* The ages at which foreground becomes background. */
-  int32_t ghost_age, doubtful_age, object_age;
+  int32_t ghost_age, steady_age, doubtful_age, object_age;
   bool frozen;
 } CuvAdaptiveRates;
+
+typedef struct CuvSurvey CuvSurvey;
 
 typedef struct
 {
   CuvFrame frame;
   CuvAdaptiveScene scene;
   CuvAdaptiveView *view;
+  CuvSurvey *survey; /* which the host can read */
 
   /* Working planes, which point at the frame's first pixel. */
   uint32_t *picture; /* colours */
@@ -65,7 +72,7 @@ typedef struct
   uint32_t *expected; /* the mean in this view, and picture / mean */
   uint32_t *evidence;
   int32_t stride;
-  CuvBits strong, weak, recolored, shaded, seeds, widened;
+  CuvBits strong, weak, recolored, shaded, restless, solid, seeds, widened;
 
   CuvRawMask mask;
   CuvBits cleaned, near_cleaned;
@@ -75,7 +82,14 @@ typedef struct
   int32_t hull_radius, ghost_stride;
   int32_t sensitivity; /* in 256ths */
   int32_t darkest_shadow; /* in 128ths of the background's brightness */
-  bool first_frame;
+  int32_t noise_floor; /* the least threshold */
+  int32_t shadow_hardness; /* the roughness that proven deep shadows add */
+  int32_t least_play;
+  int32_t
+      crowding; /* what each unit of trust adds to a ghost's proof, in 16ths */
+  int32_t zoom_step; /* in 65536ths */
+  CuvOffset panned; /* how far the scene has moved since the last frame */
+  bool first_frame, warming_up;
   uint32_t random_key;
   CuvAdaptiveRates rates;
 } CuvAdaptiveJob;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "background/adaptive/ghost.h"
+#include "background/adaptive/trust.h"
 
 /* Pixels this close to foreground may be part of it. */
 #define CUV_SAFE_DISTANCE 2
@@ -22,6 +23,10 @@
 #define CUV_BLINK_PERIOD 4
 #define CUV_BLINKING_FROM 32
 
+/* Flutter grows where background strays so far in over a fifth of frames. */
+#define CUV_FLUTTER_LEVELS 16
+#define CUV_FLUTTER_RISE 4
+
 /* A pixel with this much slack is restless, and renews its samples faster. */
 #define CUV_RESTLESS_FROM 64
 #define CUV_RESTLESS_HASTE 4
@@ -35,7 +40,7 @@
 /* A pixel's fields of the scene. Loaded together, they cost one wait. */
 typedef struct
 {
-  int32_t y, u, v, slack, age, ghost, blinks, last_luma, still;
+  int32_t y, u, v, slack, age, ghost, blinks, trust, flutter, last_luma, still;
 } CuvRecord;
 
 /* What the masks say of a pixel, or of each in a word, as a bit. */
@@ -44,11 +49,15 @@ typedef struct
   uint32_t foreground, near_foreground, shadow;
 } CuvStanding;
 
+/* Hard shadows are kept out of the model, as dark objects would match them. */
 CUV_INLINE void
 cuv_standing_prepare (const CuvAdaptiveJob *job, int32_t word, int32_t y)
 {
-  cuv_bits_row (&job->near_cleaned, y)[word] =
-      cuv_bits_dilated (&job->cleaned, word, y, CUV_SAFE_DISTANCE);
+  uint32_t near = cuv_bits_dilated (&job->cleaned, word, y, CUV_SAFE_DISTANCE);
+
+  if (job->shadow_hardness)
+    near |= cuv_bits_dilated (&job->mask.shadow, word, y, CUV_SAFE_DISTANCE);
+  cuv_bits_row (&job->near_cleaned, y)[word] = near;
 }
 
 CUV_INLINE CuvStanding
@@ -76,8 +85,7 @@ cuv_scene_set_sample (const CuvAdaptiveScene *scene, ptrdiff_t place, int slot,
 {
   ptrdiff_t index = (ptrdiff_t) slot * scene->plane_size + place;
 
-  scene->colors[index] = look.color;
-  scene->textures[index] = look.texture;
+  scene->samples[index] = look;
 }
 
 CUV_INLINE CuvAppearance
@@ -127,8 +135,8 @@ cuv_record_load (const CuvAdaptiveScene *scene, ptrdiff_t place)
 {
   CuvRecord record = { scene->mean[0][place], scene->mean[1][place],
     scene->mean[2][place], scene->slack[place], scene->age[place],
-    scene->ghost[place], scene->blinks[place], scene->last_luma[place],
-    scene->still[place] };
+    scene->ghost[place], scene->blinks[place], scene->trust[place],
+    scene->flutter[place], scene->last_luma[place], scene->still[place] };
 
   return record;
 }
@@ -144,6 +152,8 @@ cuv_record_store (
   scene->age[place] = record->age;
   scene->ghost[place] = record->ghost;
   scene->blinks[place] = record->blinks;
+  scene->trust[place] = record->trust;
+  scene->flutter[place] = record->flutter;
   scene->last_luma[place] = record->last_luma;
   scene->still[place] = record->still;
 }
@@ -187,12 +197,26 @@ cuv_record_tune_slack (CuvRecord *record, uint32_t evidence, int32_t clear)
   record->slack = cuv_clamp (record->slack + change, 1, CUV_MAX_SLACK);
 }
 
+/* Dense traffic raises the slack as leaves do. But between cars, a road looks
+ * like its mean. */
 CUV_INLINE void
-cuv_record_grow_older (CuvRecord *record, int32_t luma, bool foreground)
+cuv_record_watch_flutter (
+    const CuvAdaptiveJob *job, CuvRecord *record, ptrdiff_t at, int32_t clear)
+{
+  bool strays = cuv_color_distance (job->picture[at], job->expected[at]) >
+      CUV_FLUTTER_LEVELS + job->noise_floor;
+
+  record->flutter = cuv_clamp (
+      record->flutter + clear * (strays ? CUV_FLUTTER_RISE : -1), 0, 255);
+}
+
+CUV_INLINE void
+cuv_record_grow_older (
+    const CuvAdaptiveJob *job, CuvRecord *record, int32_t luma, bool foreground)
 {
   int32_t age = record->age;
   bool moved = cuv_gap (luma, record->last_luma) >=
-      CUV_STILL_LEVELS + (record->slack >> 5);
+      CUV_STILL_LEVELS + job->noise_floor / 4 + (record->slack >> 5);
 
   record->age =
       cuv_clamp (foreground ? age + 1 : age - 4 - (age >> 3), 0, CUV_MAX_AGE);
@@ -217,8 +241,11 @@ cuv_adaptive_follow (const CuvAdaptiveJob *job, const CuvAdaptiveView *view,
       cuv_mean_approach (cuv_relight (record.y, view->gain), color, 0, rate);
   record.u = cuv_mean_approach (record.u, color, 1, rate);
   record.v = cuv_mean_approach (record.v, color, 2, rate);
+  record.trust =
+      cuv_trust_update (job, at, record.trust, record.last_luma, record.slack);
+  cuv_record_watch_flutter (job, &record, at, clear);
   cuv_record_tune_slack (&record, job->evidence[at], clear);
-  cuv_record_grow_older (&record, cuv_luma (color), standing.foreground);
+  cuv_record_grow_older (job, &record, cuv_luma (color), standing.foreground);
   cuv_record_store (&job->scene, place, &record);
 }
 
@@ -230,6 +257,8 @@ cuv_adaptive_needs_revising (const CuvAdaptiveJob *job,
 {
   uint32_t evidence = job->evidence[cuv_adaptive_at (job, x, y)];
   int32_t fits = (evidence & CUV_EVIDENCE_SCORE) < CUV_STRONG_FROM;
+  int32_t lasting_shadow = standing.shadow & (job->shadow_hardness > 0) &
+      (job->scene.still[place] > 2 * CUV_CALM_FRAMES);
   int32_t restless = job->scene.slack[place] >= CUV_RESTLESS_FROM;
   int32_t chance = job->rates.sample_chance *
       (restless ? CUV_RESTLESS_HASTE : 1) *
@@ -237,7 +266,8 @@ cuv_adaptive_needs_revising (const CuvAdaptiveJob *job,
   int32_t draw = (int32_t) (cuv_adaptive_random (job, x, y) >> 16);
 
   return standing.foreground |
-      ((draw < chance) & (fits | (standing.near_foreground ^ 1)));
+      ((draw < chance) &
+          (fits | lasting_shadow | (standing.near_foreground ^ 1)));
 }
 
 CUV_INLINE void
@@ -253,7 +283,8 @@ cuv_adaptive_take_sample (const CuvAdaptiveJob *job, int32_t x, int32_t y,
       cuv_adaptive_look_nearby (job, x, y, from_neighbor, random));
 }
 
-/* Lets a ghost go at once, doubtful foreground later, and an object last. */
+/* Lets a ghost go at once, doubtful foreground later, and an object last. The
+ * old samples go too if they were a ghost's, or never borne out. */
 CUV_INLINE void
 cuv_adaptive_review_foreground (
     const CuvAdaptiveJob *job, int32_t x, int32_t y, ptrdiff_t place)
@@ -264,13 +295,20 @@ cuv_adaptive_review_foreground (
   int32_t ghost = cuv_ghost_consult_peers (job, x, y, age,
       cuv_ghost_inspect_edges (job, x, y, age, scene->ghost[place]));
 
+  int32_t lead = cuv_rival_vote (job, cuv_adaptive_at (job, x, y), place);
+  int32_t trust = scene->trust[place] >> 1;
+  bool is_object = ghost <= -CUV_GHOST_DOUBT;
+  bool is_ghost = ghost > CUV_GHOST_DOUBT + (trust * job->crowding >> 4) &&
+      age > rates->ghost_age && scene->still[place] > rates->ghost_age / 2;
+  bool is_proven =
+      is_ghost || (!is_object && cuv_rival_wins (rates, lead, trust, age));
+
   scene->ghost[place] = (int16_t) ghost;
-  if (ghost > CUV_GHOST_DOUBT && age > rates->ghost_age &&
-      scene->still[place] > rates->ghost_age / 2)
-    cuv_adaptive_adopt (job, x, y, place, 0, 1);
-  else if (age >
-      (ghost > -CUV_GHOST_DOUBT ? rates->doubtful_age : rates->object_age))
-    cuv_adaptive_adopt (job, x, y, place, 0, 4);
+  if (is_proven)
+    scene->trust[place] = 2 * cuv_min (lead, CUV_MAX_TRUST);
+  if (is_proven || age > (is_object ? rates->object_age : rates->doubtful_age))
+    cuv_adaptive_adopt (job, x, y, place, 0,
+        is_ghost || (is_proven && trust < CUV_WINNING_LEAD) ? 1 : 4);
 }
 
 CUV_INLINE void

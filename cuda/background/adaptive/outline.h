@@ -15,7 +15,13 @@
 /* Scores. */
 #define CUV_STRONG_FROM 32
 #define CUV_WEAK_FROM 16
+#define CUV_SOLID_FROM 56
 #define CUV_SHADED_AT_MOST 10
+
+/* How far leaves may sway from where they usually flutter, and how far an
+ * object reaches from a solid part of it. */
+#define CUV_SWAY_REACH 8
+#define CUV_SOLID_REACH 20
 
 /* Texture reaches this far beyond an object, so its rim is judged by colour. */
 #define CUV_RIM CUV_ADAPTIVE_BORDER
@@ -23,11 +29,11 @@
 /* A bit for one pixel, or for each of a word. */
 typedef struct
 {
-  uint32_t strong, weak, recolored, shaded;
+  uint32_t strong, weak, recolored, shaded, restless, solid;
 } CuvVerdict;
 
-/* Two scores that add up side by side: for any change in the low half, and for
- * a change that is no shadow in the high half. */
+/* Three scores that add up side by side: 8 bits of unrest, 14 of change that is
+ * no shadow, and 10 of any change, which hold a near sum but not a far one. */
 CUV_INLINE uint32_t
 cuv_evidence_scores (uint32_t evidence)
 {
@@ -35,7 +41,8 @@ cuv_evidence_scores (uint32_t evidence)
   int32_t most =
       evidence & CUV_EVIDENCE_SHADED ? CUV_SHADED_AT_MOST : CUV_MAX_SCORE;
 
-  return score | cuv_min (score, most) << 16;
+  return (evidence >> CUV_EVIDENCE_UNREST_SHIFT & CUV_EVIDENCE_MAX_UNREST) |
+      cuv_min (score, most) << 8 | (uint32_t) score << 22;
 }
 
 CUV_INLINE uint32_t
@@ -52,9 +59,10 @@ cuv_sum_around (const uint32_t *center, int32_t step, int32_t radius)
 CUV_INLINE CuvVerdict
 cuv_evidence_weigh (uint32_t evidence, uint32_t near, uint32_t far)
 {
-  int32_t change = (int32_t) (near & 0xffff);
-  int32_t object = (int32_t) (far >> 16) +
-      (int32_t) (near >> 16) * CUV_NEAR_WEIGHT * (CUV_FAR_AREA / CUV_NEAR_AREA);
+  int32_t change = (int32_t) (near >> 22);
+  int32_t object = (int32_t) (far >> 8 & 0x3fff) +
+      (int32_t) (near >> 8 & 0x3fff) * CUV_NEAR_WEIGHT *
+          (CUV_FAR_AREA / CUV_NEAR_AREA);
   CuvVerdict verdict;
 
   verdict.strong =
@@ -63,6 +71,8 @@ cuv_evidence_weigh (uint32_t evidence, uint32_t near, uint32_t far)
   verdict.recolored = (evidence & CUV_EVIDENCE_RECOLORED) != 0;
   verdict.shaded = ((evidence & CUV_EVIDENCE_SHADED) != 0) &
       (change > CUV_STRONG_FROM * CUV_NEAR_AREA);
+  verdict.restless = (int32_t) (far & 0xff) > CUV_FAR_AREA;
+  verdict.solid = (int32_t) (far >> 8 & 0x3fff) > CUV_SOLID_FROM * CUV_FAR_AREA;
   return verdict;
 }
 
@@ -74,6 +84,8 @@ cuv_outline_store (
   cuv_bits_row (&job->weak, y)[word] = verdicts.weak;
   cuv_bits_row (&job->recolored, y)[word] = verdicts.recolored;
   cuv_bits_row (&job->shaded, y)[word] = verdicts.shaded;
+  cuv_bits_row (&job->restless, y)[word] = verdicts.restless;
+  cuv_bits_row (&job->solid, y)[word] = verdicts.solid;
 }
 
 /* The bits of @word that differ from @flip in any row within @radius of @y. */
@@ -126,12 +138,20 @@ cuv_bits_eroded (const CuvBits *bits, int32_t word, int32_t y, int32_t radius)
 }
 
 /* Three passes, each of which does one word of a bit plane. The first drops
- * specks, which would stake out hulls in rain or on water. */
+ * specks, which would stake out hulls in rain or on water. Near restless
+ * background it drops all that is not solid: a gust takes leaves further than
+ * the model has seen them, but in shreds. */
 CUV_INLINE void
 cuv_outline_seed (const CuvAdaptiveJob *job, int32_t word, int32_t y)
 {
-  cuv_bits_row (&job->seeds, y)[word] =
-      cuv_bits_eroded (&job->strong, word, y, 1);
+  uint32_t seeds = cuv_bits_eroded (&job->strong, word, y, 1);
+  uint32_t doubted = seeds
+      ? seeds & cuv_bits_dilated (&job->restless, word, y, CUV_SWAY_REACH)
+      : 0;
+
+  if (doubted)
+    doubted &= ~cuv_bits_dilated (&job->solid, word, y, CUV_SOLID_REACH);
+  cuv_bits_row (&job->seeds, y)[word] = seeds & ~doubted;
 }
 
 CUV_INLINE void

@@ -18,6 +18,9 @@
 #define CUV_DISTRICT_QUORUM 6
 #define CUV_COLUMN_QUORUM 3
 #define CUV_DISTRICT_MIN_SAVING (CUV_PROBES / CUV_DISTRICTS / 4)
+/* A district that fits worse than this is covered, and has no say. */
+#define CUV_DISTRICT_MAX_COST \
+  (CUV_PROBES / CUV_DISTRICTS * CUV_PROBE_MAX_COST / 2)
 
 /* A larger change within one frame is not followed: it is a new scene. */
 #define CUV_MAX_GAIN 64
@@ -34,15 +37,14 @@ typedef struct
 
 typedef struct
 {
-  int32_t unshifted[CUV_DISTRICTS], shifted[CUV_DISTRICTS];
+  int32_t unmoved[CUV_DISTRICTS], moved[CUV_DISTRICTS];
 } CuvDistrictCosts;
 
 /* Probes keep off the edges, so that they stay inside under any shift. */
-CUV_INLINE CuvProbe
-cuv_probe_get (const CuvAdaptiveJob *job, int32_t index)
+CUV_INLINE CuvOffset
+cuv_probe_spot (const CuvAdaptiveJob *job, int32_t column, int32_t row)
 {
   int32_t margin = job->scene.margin;
-  int32_t column = index % CUV_PROBE_COLUMNS, row = index / CUV_PROBE_COLUMNS;
   /* Staggered, so that they do not all miss a long straight edge. */
   int32_t x = margin +
       (4 * column + row % 4) * (job->frame.width - 2 * margin) /
@@ -50,9 +52,28 @@ cuv_probe_get (const CuvAdaptiveJob *job, int32_t index)
   int32_t y = margin +
       (4 * row + column % 4) * (job->frame.height - 2 * margin) /
           (4 * CUV_PROBE_ROWS);
+  CuvOffset spot = { x, y };
+
+  return spot;
+}
+
+CUV_INLINE ptrdiff_t
+cuv_probe_place (const CuvAdaptiveJob *job, int32_t index)
+{
   CuvOffset none = { 0, 0 };
-  CuvProbe probe = { (int32_t) cuv_adaptive_at (job, x, y),
-    job->scene.mean[0][cuv_adaptive_place (&job->scene, none, x, y)] };
+  CuvOffset spot = cuv_probe_spot (
+      job, index % CUV_PROBE_COLUMNS, index / CUV_PROBE_COLUMNS);
+
+  return cuv_adaptive_place (&job->scene, none, spot.x, spot.y);
+}
+
+CUV_INLINE CuvProbe
+cuv_probe_get (const CuvAdaptiveJob *job, int32_t index)
+{
+  CuvOffset spot = cuv_probe_spot (
+      job, index % CUV_PROBE_COLUMNS, index / CUV_PROBE_COLUMNS);
+  CuvProbe probe = { (int32_t) cuv_adaptive_at (job, spot.x, spot.y),
+    job->scene.mean[0][cuv_probe_place (job, index)] };
 
   return probe;
 }
@@ -72,10 +93,15 @@ cuv_probe_read (const CuvAdaptiveJob *job, CuvProbe probe, CuvOffset shift)
 }
 
 CUV_INLINE int32_t
+cuv_probe_cost_of (CuvProbe probe, int32_t luma)
+{
+  return cuv_min (CUV_PROBE_MAX_COST, cuv_gap (luma, (probe.mean + 128) >> 8));
+}
+
+CUV_INLINE int32_t
 cuv_probe_cost (const CuvAdaptiveJob *job, CuvProbe probe, CuvOffset shift)
 {
-  return cuv_min (CUV_PROBE_MAX_COST,
-      cuv_gap (cuv_probe_read (job, probe, shift), (probe.mean + 128) >> 8));
+  return cuv_probe_cost_of (probe, cuv_probe_read (job, probe, shift));
 }
 
 /* The first round looks in whole steps; the second, pixel by pixel around the
@@ -128,32 +154,33 @@ cuv_search_best (const CuvAdaptiveJob *job, int32_t rounds_done)
   return shift;
 }
 
-CUV_INLINE CuvOffset
-cuv_view_approve_shift (const CuvDistrictCosts *costs, CuvOffset shift)
+CUV_INLINE bool
+cuv_districts_approve (const CuvDistrictCosts *costs)
 {
-  CuvOffset none = { 0, 0 };
   int32_t votes = 0, columns = 0;
 
   for (int column = 0; column < CUV_DISTRICTS_ACROSS; column++) {
     int32_t before = votes;
 
     for (int i = column; i < CUV_DISTRICTS; i += CUV_DISTRICTS_ACROSS)
-      votes += costs->unshifted[i] - costs->shifted[i] >
-          costs->unshifted[i] / 8 + CUV_DISTRICT_MIN_SAVING;
+      votes += costs->moved[i] < CUV_DISTRICT_MAX_COST &&
+          costs->unmoved[i] - costs->moved[i] >
+              costs->unmoved[i] / 8 + CUV_DISTRICT_MIN_SAVING;
     columns += votes > before;
   }
-  return votes >= CUV_DISTRICT_QUORUM && columns >= CUV_COLUMN_QUORUM ? shift
-                                                                      : none;
+  return votes >= CUV_DISTRICT_QUORUM && columns >= CUV_COLUMN_QUORUM;
 }
 
 /* The bin for the gain that @probe sees, or -1. The outer bins take all that
- * is out of range. */
+ * is out of range. Where an object has just been, it likely still is. */
 CUV_INLINE int32_t
-cuv_probe_gain_bin (const CuvAdaptiveJob *job, CuvProbe probe, CuvOffset shift)
+cuv_probe_gain_bin (
+    const CuvAdaptiveJob *job, CuvProbe probe, int32_t index, CuvOffset shift)
 {
   int32_t level = probe.mean >> 8;
 
-  if (level < CUV_GAIN_DARKEST || level > CUV_GAIN_BRIGHTEST)
+  if (level < CUV_GAIN_DARKEST || level > CUV_GAIN_BRIGHTEST ||
+      job->scene.age[cuv_probe_place (job, index)] > 0)
     return -1;
 
   int32_t gain =
@@ -181,17 +208,19 @@ cuv_view_choose_gain (const int32_t *bins)
   bool changed = low > 0 || high < 0;
   bool in_range = low > -CUV_MAX_GAIN && high < CUV_MAX_GAIN;
 
-  return changed && in_range && total >= CUV_PROBES / 4 ? median : 0;
+  return changed && in_range && total >= CUV_PROBES / 8 ? median : 0;
 }
 
 CUV_INLINE void
-cuv_view_commit (CuvAdaptiveView *view, CuvOffset shift, const int32_t *bins)
+cuv_view_commit (
+    const CuvAdaptiveJob *job, CuvOffset shift, const int32_t *bins)
 {
+  CuvAdaptiveView *view = job->view;
   int32_t gain = cuv_view_choose_gain (bins);
 
   view->shake += (256 *
-                         (cuv_gap (shift.x, view->shift.x) +
-                             cuv_gap (shift.y, view->shift.y)) -
+                         (cuv_gap (shift.x + job->panned.x, view->shift.x) +
+                             cuv_gap (shift.y + job->panned.y, view->shift.y)) -
                      view->shake) >>
       3;
   view->shift = shift;
