@@ -36,8 +36,9 @@ void gst_cuda_vision_mark_move (GstBuffer *buffer, GstElement *element,
 gboolean gst_cuda_vision_get_move (
     GstBuffer *buffer, guint index, GstCudaVisionMove *move);
 
-/* Other plugins' boxes that an element has dropped, as GstCudaVisionReplaced in
- * a frame of the given size. Some may still be in their own metas too. */
+/* Other plugins' boxes that an element has dropped or scaled, as
+ * GstCudaVisionReplaced in a frame of the given size. Some may still be in
+ * their own metas too. */
 void gst_cuda_vision_mark_lost_boxes (
     GstBuffer *buffer, guint width, guint height, const GArray *boxes);
 GArray *gst_cuda_vision_read_lost_boxes (

@@ -73,6 +73,20 @@ mark_move (const GstCudaVisionWatch *watch, GstBuffer *buffer)
       buffer, watch->mover.element, watch->change, labels);
 }
 
+/* Scalers round a box inwards, and misplace one that starts outside. */
+static gboolean
+may_have_harmed_boxes (const GstCudaVisionWatch *watch, GstBuffer *output)
+{
+  GstCudaVisionShape shape;
+
+  if (watch->foreign_boxes->len == 0)
+    return FALSE;
+  shape = gst_cuda_vision_get_shape (watch->mover.src);
+  return shape.width != watch->shape.width ||
+      shape.height != watch->shape.height ||
+      gst_cuda_vision_count_standard_boxes (output) < watch->n_standard_boxes;
+}
+
 /* Properties and caps can change while the frame is inside, so either look
  * counts. GStreamer 1.28 moves boxes along with the picture, but loses those
  * that touch its edge, so a move counts there too. */
@@ -86,10 +100,7 @@ see_frame_leave (GstPad *pad, GstPadProbeInfo *info, gpointer data)
     return GST_PAD_PROBE_OK;
   if (!watch->change)
     watch->change = gst_cuda_vision_mover_find_change (&watch->mover);
-  if (!watch->change &&
-      (watch->foreign_boxes->len == 0 ||
-          gst_cuda_vision_count_standard_boxes (buffer) >=
-              watch->n_standard_boxes))
+  if (!watch->change && !may_have_harmed_boxes (watch, buffer))
     return GST_PAD_PROBE_OK;
   GST_PAD_PROBE_INFO_DATA (info) = buffer = gst_buffer_make_writable (buffer);
   if (watch->change)

@@ -193,6 +193,21 @@ GST_START_TEST (boxes_that_are_dropped_on_the_way_are_still_hidden)
 }
 GST_END_TEST
 
+GST_START_TEST (scaling_does_not_shrink_or_misplace_other_plugins_boxes)
+{
+  const gchar *chain =
+      "videoscale method=nearest-neighbour ! video/x-raw,width=62,height=26";
+  g_autoptr (GstHarness) harness =
+      new_harness (__i__, chain, REDACT " redact-margin=0");
+  GstBuffer *outside = test_spots_buffer (TEST_LEFT_SPOT, 0);
+
+  assert_hidden (harness, new_frame (BOXES_FOREIGN), chain);
+  test_attach_roi (outside, "face", (CuvRect){ -10, -10, 60, 60 }, 0.9);
+  test_overlay_set (harness, "require-objects", "false");
+  assert_hidden (harness, outside, chain);
+}
+GST_END_TEST
+
 GST_START_TEST (a_compositor_stops_redaction)
 {
   const gchar *mixer = "compositor name=m sink_0::xpos=20";
@@ -334,6 +349,8 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, scaling_and_idle_elements_are_followed);
   test_add_on_each_backend (
       tcase, boxes_that_are_dropped_on_the_way_are_still_hidden);
+  test_add_on_each_backend (
+      tcase, scaling_does_not_shrink_or_misplace_other_plugins_boxes);
   test_add_on_each_backend (tcase, a_compositor_stops_redaction);
   test_add_on_gpu (tcase, a_move_is_seen_through_cuda_memory);
   test_add_on_each_backend (tcase, drawing_warns_once);
