@@ -2,6 +2,8 @@
  * and wall time. */
 #include "base/clock.h"
 
+#include <math.h>
+
 #define ASSUMED_FRAME_RATE 25
 /* Cameras' timestamps jitter, and some decoders swap neighbouring ones. */
 #define LONGEST_JITTER GST_SECOND
@@ -174,4 +176,10 @@ gst_cuda_vision_clock_find_gap_end (
   if (GST_CLOCK_TIME_IS_VALID (duration) && clock->segment.rate > 0)
     end += duration;
   return clock->now.time + MAX (measure (clock, clock->timestamp, end), 0);
+}
+
+GstClockTime
+gst_cuda_vision_time_from_seconds (gdouble seconds)
+{
+  return (GstClockTime) llround (seconds * GST_SECOND);
 }

@@ -33,3 +33,5 @@ gboolean gst_cuda_vision_clock_advance (GstCudaVisionClock *clock, GstPad *sink,
 /* What `now.time` would be for a frame at the far end of the gap event @gap. */
 guint64 gst_cuda_vision_clock_find_gap_end (
     const GstCudaVisionClock *clock, GstEvent *gap);
+
+GstClockTime gst_cuda_vision_time_from_seconds (gdouble seconds);

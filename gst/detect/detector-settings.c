@@ -1,8 +1,6 @@
 /* The table of the properties that all detectors have. */
 #include "detect/detector-settings.h"
 
-#include <math.h>
-
 #include "base/settings.h"
 
 #define MAX_OBJECTS (1 << 24)
@@ -46,10 +44,4 @@ gchar *
 gst_cuda_vision_copy_label (const gchar *label)
 {
   return g_utf8_make_valid (label ? label : "", -1);
-}
-
-GstClockTime
-gst_cuda_vision_time_from_seconds (gdouble seconds)
-{
-  return (GstClockTime) llround (seconds * GST_SECOND);
 }

@@ -29,4 +29,3 @@ void gst_cuda_vision_detector_settings_install (
 
 /* A label as the metas take it: valid UTF-8, and never NULL. */
 gchar *gst_cuda_vision_copy_label (const gchar *label);
-GstClockTime gst_cuda_vision_time_from_seconds (gdouble seconds);
