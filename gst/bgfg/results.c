@@ -182,6 +182,7 @@ gst_cuda_bg_fg_results_attach_regions (GstCudaBgFgResults *self,
           .label = GST_CUDA_VISION_MOTION_LABEL,
           .findings = findings,
           .n_findings = n_regions,
+          .is_confirming = movement != NULL,
           .is_cut_short = is_cut_short (
               summary, settings->subtractor.cleaner.max_regions) });
 }

@@ -31,6 +31,9 @@ typedef struct
 
   /* A motion region from a model that is too young to trust. */
   gboolean is_warming_up;
+  /* Its structure has the fields of a template, in their order, and no others.
+   */
+  gboolean is_plain;
   /* Where the standard metas hold it. */
   GstVideoRegionOfInterestMeta *roi;
   gboolean is_in_analytics;

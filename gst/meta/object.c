@@ -49,7 +49,23 @@ typedef struct
   GstCudaVisionFinding *finding;
   guint next;
   guint seen;
+  gboolean is_irregular;
 } Walk;
+
+/* Whether @name is that of the table's field @index. */
+static inline gboolean
+is_named (FieldName name, guint index)
+{
+#if GST_CHECK_VERSION(1, 26, 0)
+  return strcmp (field_name_text (name), object_fields[index].name) == 0;
+#else
+  static _Atomic GQuark quarks[N_FIELDS];
+
+  if (G_UNLIKELY (quarks[index] == 0))
+    quarks[index] = g_quark_from_static_string (object_fields[index].name);
+  return name == quarks[index];
+#endif
+}
 
 GstStructure *
 gst_cuda_vision_object_new_template (
@@ -81,6 +97,8 @@ write_field (FieldName name, GValue *value, gpointer data)
     g_value_set_double (value, walk->finding->confidence);
   else if (offset == AT (label))
     g_value_set_interned_string (value, walk->finding->label);
+  else if (walk->finding->detector)
+    g_value_set_string (value, walk->finding->detector);
   return TRUE;
 }
 
@@ -143,13 +161,21 @@ read_landmarks (const GValue *array, GstCudaVisionFinding *finding)
   finding->n_landmarks = n;
 }
 
-/* Starts at @likely, which is right unless an application made the object. */
+/* Reads a field that is not where a template has it, if it is none of the
+ * table's. Returns its place there, or N_FIELDS. */
 static guint
-find_field (const gchar *name, guint likely)
+read_irregular (Walk *walk, FieldName name, const GValue *value)
 {
-  for (guint i = likely; i < likely + N_FIELDS; i++) {
-    if (strcmp (name, object_fields[i % N_FIELDS].name) == 0)
-      return i % N_FIELDS;
+  const gchar *text = field_name_text (name);
+
+  walk->is_irregular = TRUE;
+  if (GST_VALUE_HOLDS_ARRAY (value) && strcmp (text, "landmarks") == 0)
+    read_landmarks (value, walk->finding);
+  if (G_VALUE_HOLDS_BOOLEAN (value) && strcmp (text, "confirmed") == 0)
+    walk->finding->is_confirmed = g_value_get_boolean (value);
+  for (guint i = 0; i < N_FIELDS; i++) {
+    if (is_named (name, i) && G_VALUE_TYPE (value) == object_fields[i].type)
+      return i;
   }
   return N_FIELDS;
 }
@@ -158,16 +184,13 @@ static gboolean
 read_field (FieldName name, const GValue *value, gpointer data)
 {
   Walk *walk = data;
-  const gchar *text = field_name_text (name);
-  guint i = find_field (text, walk->next++);
   GType type = G_VALUE_TYPE (value);
+  guint i = walk->next++;
   gpointer field;
 
-  if (type == GST_TYPE_ARRAY && strcmp (text, "landmarks") == 0)
-    read_landmarks (value, walk->finding);
-  if (type == G_TYPE_BOOLEAN && strcmp (text, "confirmed") == 0)
-    walk->finding->is_confirmed = g_value_get_boolean (value);
-  if (i == N_FIELDS || type != object_fields[i].type)
+  if (i >= N_FIELDS || type != object_fields[i].type || !is_named (name, i))
+    i = read_irregular (walk, name, value);
+  if (i == N_FIELDS)
     return TRUE;
   walk->seen |= 1U << i;
   field = G_STRUCT_MEMBER_P (walk->finding, object_fields[i].offset);
@@ -194,6 +217,8 @@ gst_cuda_vision_object_read (
     walk_fields (fields, read_field, &walk);
   finding->has_confidence = (walk.seen & CONFIDENCE_FIELD) &&
       finding->confidence >= 0 && finding->confidence <= 1;
+  finding->is_plain =
+      !walk.is_irregular && walk.next == N_FIELDS - !finding->has_confidence;
   return (walk.seen & BOX_FIELDS) == BOX_FIELDS;
 }
 

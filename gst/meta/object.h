@@ -8,8 +8,8 @@
 /* Has the fields of an object, with the numbers 0. Copying it takes no lock. */
 GstStructure *gst_cuda_vision_object_new_template (
     const gchar *detector, gboolean has_confidence);
-/* Writes all but the detector into a copy of a template. The finding's label
- * must be interned. */
+/* Writes into a structure with a template's fields. The finding's label must be
+ * interned, and a NULL detector leaves the one that is there. */
 void gst_cuda_vision_object_fill (
     GstStructure *fields, const GstCudaVisionFinding *finding);
 /* Returns FALSE if @fields is NULL or has no box. */

@@ -379,6 +379,14 @@ gst_cuda_vision_read_findings_to_hide (
 }
 
 gboolean
+gst_cuda_vision_is_confirming (GstBuffer *buffer)
+{
+  const GstStructure *fields = gst_cuda_vision_get_objects_fields (buffer);
+
+  return fields && gst_structure_has_field (fields, "confirming");
+}
+
+gboolean
 gst_cuda_vision_was_searched (GstBuffer *buffer)
 {
   const GstStructure *fields = gst_cuda_vision_get_objects_fields (buffer);

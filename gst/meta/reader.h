@@ -16,6 +16,9 @@ GArray *gst_cuda_vision_read_findings (
 GArray *gst_cuda_vision_read_findings_to_hide (
     GstBuffer *buffer, guint width, guint height);
 
+/* Whether the motion regions that are real get `confirmed` sooner or later. */
+gboolean gst_cuda_vision_is_confirming (GstBuffer *buffer);
+
 /* Whether the objects meta shows that a detector saw the frame. Other plugins'
  * may attach nothing when they find nothing. */
 gboolean gst_cuda_vision_was_searched (GstBuffer *buffer);

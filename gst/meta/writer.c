@@ -167,16 +167,27 @@ mark_unsearched (const Page *page, gboolean unsearched)
     gst_structure_remove_field (page->fields, "unsearched");
 }
 
-/* Gives @finding its id and an interned label. */
 static GstStructure *
-add_structure (const Page *page, GstCudaVisionFinding *finding)
+take_blank (GstCudaVisionWriter *writer, gboolean has_confidence)
+{
+  GPtrArray *reserved = writer->reserved;
+
+  return !has_confidence && reserved->len > 0
+      ? g_ptr_array_steal_index_fast (reserved, reserved->len - 1)
+      : gst_structure_copy (writer->templates[!!has_confidence]);
+}
+
+/* Gives @finding its id and an interned label. Takes @used, which is NULL or
+ * another object's plain structure, to overwrite. */
+static GstStructure *
+add_structure (
+    const Page *page, GstCudaVisionFinding *finding, GstStructure *used)
 {
   GstCudaVisionWriter *writer = page->writer;
-  GPtrArray *reserved = writer->reserved;
-  GstStructure *fields = !finding->has_confidence && reserved->len > 0
-      ? g_ptr_array_steal_index_fast (reserved, reserved->len - 1)
-      : gst_structure_copy (writer->templates[!!finding->has_confidence]);
+  GstStructure *fields =
+      used ? used : take_blank (writer, finding->has_confidence);
 
+  finding->detector = used ? writer->name : NULL;
   if (!finding->label)
     finding->label = "";
   if (g_strcmp0 (g_quark_to_string (writer->label), finding->label) != 0)
@@ -189,12 +200,12 @@ add_structure (const Page *page, GstCudaVisionFinding *finding)
 }
 
 static void
-add_own (const Page *page, GstCudaVisionFinding finding)
+add_own (const Page *page, GstCudaVisionFinding finding, GstStructure *used)
 {
   const CuvRect *box = &finding.box;
   GstVideoRegionOfInterestMeta *roi;
 
-  add_structure (page, &finding);
+  add_structure (page, &finding, used);
   roi = gst_buffer_add_video_region_of_interest_meta_id (page->buffer,
       page->writer->label, box->x, box->y, box->width, box->height);
   roi->id = finding.id;
@@ -207,8 +218,8 @@ add_own (const Page *page, GstCudaVisionFinding finding)
 static void
 adopt (const Page *page, GstCudaVisionFinding finding)
 {
-  gst_structure_set (
-      add_structure (page, &finding), "detector", G_TYPE_STRING, "", NULL);
+  gst_structure_set (add_structure (page, &finding, NULL), "detector",
+      G_TYPE_STRING, "", NULL);
 }
 
 static gboolean
@@ -258,6 +269,8 @@ gst_cuda_vision_writer_append (GstCudaVisionWriter *writer, GstBuffer *buffer,
   labels = gst_cuda_vision_get_array (page.fields, "labels");
   if (labels)
     gst_cuda_vision_array_add_string (labels, label);
+  if (report->is_confirming)
+    gst_structure_set (page.fields, "confirming", G_TYPE_BOOLEAN, TRUE, NULL);
   if (report->is_cut_short)
     gst_cuda_vision_array_add_string (
         gst_cuda_vision_ensure_array (page.fields, "cut-short", 1), label);
@@ -269,7 +282,7 @@ gst_cuda_vision_writer_append (GstCudaVisionWriter *writer, GstBuffer *buffer,
 
     if (!finding.label)
       finding.label = label;
-    add_own (&page, finding);
+    add_own (&page, finding, NULL);
   }
 }
 
@@ -398,6 +411,26 @@ add_passing (const Page *page, const GstCudaVisionReplacement *replacement,
   }
 }
 
+/* The structure of a replaced object, from @cursor on, or NULL. Overwriting it
+ * costs a fraction of freeing it and copying a template. */
+static GstStructure *
+take_used (const GstCudaVisionReplacement *replacement, const GValue *old,
+    gboolean has_confidence, guint *cursor)
+{
+  while (*cursor < replacement->findings->len) {
+    guint i = (*cursor)++;
+    const GstCudaVisionFinding *finding = UPSTREAM (replacement, i);
+
+    if (finding->is_plain && !finding->has_confidence == !has_confidence &&
+        replacement->successors[i] != GST_CUDA_VISION_FINDING_PASSES) {
+      GValue *item = (GValue *) gst_value_array_get_value (old, finding->id);
+
+      return g_steal_pointer (&item->data[0].v_pointer);
+    }
+  }
+  return NULL;
+}
+
 void
 gst_cuda_vision_writer_replace (GstCudaVisionWriter *writer, GstBuffer *buffer,
     const GstCudaVisionReplacement *replacement)
@@ -406,6 +439,7 @@ gst_cuda_vision_writer_replace (GstCudaVisionWriter *writer, GstBuffer *buffer,
       is_unsearched (writer, buffer, replacement->findings->len);
   Page page =
       open_page (writer, buffer, replacement->width, replacement->height, 0);
+  guint cursors[2] = { 0 };
   Renumbering ids;
   GValue old;
 
@@ -426,7 +460,9 @@ gst_cuda_vision_writer_replace (GstCudaVisionWriter *writer, GstBuffer *buffer,
     track.parent_id = get_new_id (&ids, track.parent_id);
     if (track.parent_id == ids.n_passing + (gint) i)
       track.parent_id = -1;
-    add_own (&page, track);
+    add_own (&page, track,
+        take_used (replacement, &old, track.has_confidence,
+            &cursors[!!track.has_confidence]));
   }
   g_value_unset (&old);
   g_free (ids.new_ids);

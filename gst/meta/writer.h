@@ -30,6 +30,9 @@ typedef struct
   /* Only upstream objects were searched. If the stream never had any, the frame
    * does not count as searched. */
   gboolean is_inside_objects;
+  /* Motion regions were tested, so those that are not confirmed may be noise.
+   */
+  gboolean is_confirming;
 } GstCudaVisionReport;
 
 void gst_cuda_vision_writer_append (GstCudaVisionWriter *writer,
@@ -46,7 +49,7 @@ typedef struct
   /* For each of those: the index of its track, or one of the values above. */
   const gint *successors;
   /* Their `detector` and `id` are ignored. A `parent_id` is the id of one of
-   * the findings. */
+   * the findings. Labels must not be the findings' own strings. */
   const GstCudaVisionFinding *tracks;
   guint n_tracks;
 } GstCudaVisionReplacement;
