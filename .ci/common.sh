@@ -73,7 +73,7 @@ install_test_packages() {
   install_build_packages ffmpeg opencv-data opencv-doc locales xz-utils \
     gstreamer1.0-{tools,libav,plugins-base,plugins-good,plugins-bad,plugins-ugly,opencv} \
     gir1.2-gst-rtsp-server-1.0 mosquitto mosquitto-clients \
-    gir1.2-gst-plugins-base-1.0 python3-{gi,numpy,opencv,pytest,pytest-xdist}
+    gir1.2-gst-plugins-base-1.0 python3-{gi,numpy,opencv,pytest,pytest-xdist,scipy}
 }
 
 # configure FOLDER [MESON_OPTION...]

@@ -55,6 +55,7 @@ programs = [
   'algorithms/command.c',
   'algorithms/fgd-vtest.c',
   'algorithms/fgd.c',
+  'algorithms/follower.c',
   'algorithms/frame.c',
   'algorithms/knn.c',
   'algorithms/mog2.c',

@@ -5,53 +5,55 @@
 #define FIRST_SPEED 2.5F
 #define FIRST_STEP 0.5F /* at any frame rate */
 #define SWERVE 0.8F
-#define SWERVE_PER_SPEED 0.15F
+#define SWERVE_PER_SPEED 0.12F
 /* Of an edge, in lengths of its axis: in a second, and over a way of one size.
  * A body looks different when it moves, and so keeps its shape as it fades. */
-#define DETECTION_RESHAPE 0.05F
-#define REGION_RESHAPE 0.03F
-#define RESHAPE_PER_WAY 0.07F
-#define MERGED_RESHAPE 0.1F /* as a share of those */
+#define DETECTION_RESHAPE 0.04F
+#define REGION_RESHAPE 0.025F
+#define RESHAPE_PER_WAY 0.055F
+#define MERGED_RESHAPE 0.1F /* as a share of those variances */
 
 /* How much of a sudden change of length is taken for an error. Regions lose
- * parts far more often than they gain any. */
+ * parts more often than they gain any. */
 #define DOUBT_OF_LOSS 1.0F
 #define DOUBT_OF_GAIN 0.6F
-#define DOUBT_OF_DETECTION 0.5F
-#define U_WAY 0.2F
-#define U_GAIN 0.1F
-#define U_BELIEF 1.0F
-#define U_MERGE 2.0F
-/* A change that lasts is believed: any after a way of about a size, and a gain
- * also after a time. These are the rates, per size and per second. */
-#define LEARNING_PER_WAY 1.0F
-#define LEARNING_OF_GAIN 1.5F
-#define BELIEF 0.6F
+#define DOUBT_OF_DETECTION 0.8F
+#define DOUBT_IN_MERGE 0.25F
 #define LEAST_TRUST 0.3F
-#define DOUBT_IN_MERGE 0.3F
-#define MASS_RATE 1.0F
+/* A change that lasts is believed this much. Any is learnt at a rate per size
+ * of the way, and a gain also at a rate per second. */
+#define BELIEF 0.6F
+#define MISFIT_PER_WAY 1.0F
+#define MISFIT_OF_GAIN 1.5F
+/* The usual lengths follow by at most such shares of themselves. In a merge the
+ * box returns to them at the last rate. */
+#define USUAL_PER_WAY 0.25F
+#define USUAL_OF_GAIN 0.1F
+#define RETURN_IN_MERGE 1.5F
+#define MASS_PER_WAY 0.5F
+#define MASS_OF_GAIN 3.0F
 
 /* Seconds in which the velocity of an unseen track dies away. */
 #define MOMENTUM 2.0F
 /* A region shows several tracks if it is this much larger than any of them. */
 #define CROWDED 1.25F
 
-void
-cuv_body_set_box (CuvBody *body, const CuvBox *box)
+static void
+measure_size (CuvBody *body)
 {
-  CuvBox *own = &body->estimate.box;
+  CuvBox *box = &body->estimate.box;
 
-  *own = *box;
   for (gint axis = 0; axis < CUV_AXES; axis++)
-    own->edge[axis][CUV_HIGH] =
-        MAX (own->edge[axis][CUV_HIGH], own->edge[axis][CUV_LOW] + 1);
-  body->size = sqrtf (cuv_box_area (own));
+    box->edge[axis][CUV_HIGH] =
+        MAX (box->edge[axis][CUV_HIGH], box->edge[axis][CUV_LOW] + 1);
+  body->size = sqrtf (cuv_box_area (box));
 }
 
 void
 cuv_body_reshape (CuvBody *body, const CuvBox *box, gfloat mass)
 {
-  cuv_body_set_box (body, box);
+  body->estimate.box = *box;
+  measure_size (body);
   body->mass = mass;
   for (gint axis = 0; axis < CUV_AXES; axis++) {
     body->usual[axis] = cuv_box_length (box, axis);
@@ -80,6 +82,7 @@ cuv_body_begin (CuvBody *body, const CuvFollower *follower)
   body->last_box = body->stand = *box;
   body->seen = follower->input.moment.time;
   body->n_sightings = 1;
+  body->presence = 1;
 }
 
 void
@@ -114,17 +117,63 @@ cuv_body_predict (CuvBody *body, const CuvFollower *follower)
   body->evidence = CUV_NO_EVIDENCE;
 }
 
-/* The share of a region's change of length by @gain that is no surprise. */
+/* How much of a @gain is learnt in this frame. A body that stands loses its
+ * pixels to the background, so losses are learnt only on the way. */
 static gfloat
-learn_misfit (CuvBody *body, gint axis, gfloat gain, gfloat seconds)
+find_rate (const CuvBody *body, const CuvFollower *follower, gfloat gain,
+    gfloat per_way, gfloat of_gain)
 {
-  gfloat *misfit = &body->misfit[axis];
-  gfloat rate =
-      LEARNING_PER_WAY * cuv_estimate_speed (&body->estimate) / body->size +
-      (gain > 0 ? LEARNING_OF_GAIN : 0);
+  gfloat rate = per_way * cuv_estimate_speed (&body->estimate) / body->size +
+      (gain > 0 ? of_gain : 0);
 
-  *misfit += (gain - *misfit) * MIN (1, rate * seconds);
-  return gain * *misfit > 0 ? BELIEF * MIN (1, cuv_square (*misfit / gain)) : 0;
+  return MIN (1, rate * cuv_seconds (follower->step));
+}
+
+/* What to make of a change of length. */
+typedef struct
+{
+  gfloat noise; /* the variance of any edge */
+  gfloat doubt, belief; /* shares that are error, and that are real */
+} Judgement;
+
+/* A change is real if it lasts, or if it leads back to the usual length. */
+static Judgement
+judge_region (
+    CuvBody *body, const CuvFollower *follower, gint axis, gfloat gain)
+{
+  const CuvBox *seen = &body->evidence.box;
+  gfloat *misfit = &body->misfit[axis], *usual = &body->usual[axis];
+  gfloat unusual = cuv_box_length (seen, axis) - *usual;
+  gfloat recovery = fabsf (unusual - gain) - fabsf (unusual);
+  gfloat most = *usual *
+      find_rate (body, follower, unusual, USUAL_PER_WAY, USUAL_OF_GAIN);
+  Judgement judgement = { get_edge_variance (body),
+    gain < 0 ? DOUBT_OF_LOSS : DOUBT_OF_GAIN, 0 };
+
+  *misfit += (gain - *misfit) *
+      find_rate (body, follower, gain, MISFIT_PER_WAY, MISFIT_OF_GAIN);
+  if (gain * *misfit > 0)
+    judgement.belief = BELIEF * MIN (1, cuv_square (*misfit / gain));
+  if (recovery > 0) {
+    gfloat share = MIN (recovery / fabsf (gain), 1);
+
+    judgement.belief = MAX (judgement.belief, share);
+    judgement.doubt *= 1 - share;
+  }
+  if (body->id == 0 || cuv_follower_is_cut (follower, seen, axis))
+    *usual += unusual;
+  else
+    *usual += CLAMP (unusual, -most, most);
+  return judgement;
+}
+
+static Judgement
+judge_detection (const CuvBody *body, const CuvFollower *follower)
+{
+  gfloat trust = cuv_follower_get_trust (follower, body->evidence.match);
+
+  return (Judgement){ get_edge_variance (body) / MAX (trust, LEAST_TRUST),
+    DOUBT_OF_DETECTION, 0 };
 }
 
 /* If the length has changed, the edge that is further from its prediction gets
@@ -136,35 +185,11 @@ correct_alone (CuvBody *body, const CuvFollower *follower, gint axis)
   const CuvBox *seen = &body->evidence.box;
   gfloat gain =
       cuv_box_length (seen, axis) - cuv_box_length (&estimate->box, axis);
-  gfloat noise = get_edge_variance (body), variances[CUV_ENDS];
-  gfloat doubt = DOUBT_OF_DETECTION, belief = 0;
+  Judgement judgement = body->is_region
+      ? judge_region (body, follower, axis, gain)
+      : judge_detection (body, follower);
+  gfloat variances[CUV_ENDS];
 
-  if (body->is_region) {
-    gfloat length = cuv_box_length (seen, axis), *usual = &body->usual[axis];
-    gfloat rate = cuv_seconds (follower->step) *
-        (U_WAY * cuv_estimate_speed (estimate) / body->size +
-            (length > *usual ? U_GAIN : 0));
-    gfloat before = fabsf (length - gain - *usual),
-           after = fabsf (length - *usual);
-
-    doubt = gain < 0 ? DOUBT_OF_LOSS : DOUBT_OF_GAIN;
-    belief = learn_misfit (body, axis, gain, cuv_seconds (follower->step));
-    if (after < before) {
-      gfloat share = (before - after) / fabsf (gain);
-      belief = MAX (belief, U_BELIEF * share);
-      doubt *= 1 - share;
-    }
-    if (body->id == 0 ||
-        cuv_follower_is_border (follower, seen, axis, CUV_LOW) ||
-        cuv_follower_is_border (follower, seen, axis, CUV_HIGH))
-      *usual = length;
-    else
-      *usual += CLAMP (length - *usual, -rate * *usual, rate * *usual);
-  } else {
-    gfloat trust = cuv_follower_get_trust (follower, body->evidence.match);
-
-    noise /= MAX (trust, LEAST_TRUST);
-  }
   for (gint end = 0; end < CUV_ENDS; end++) {
     gfloat miss = seen->edge[axis][end] - estimate->box.edge[axis][end];
     gfloat blame = MIN (cuv_square (gain), cuv_square (miss));
@@ -172,8 +197,9 @@ correct_alone (CuvBody *body, const CuvFollower *follower, gint axis)
     gboolean is_real =
         body->id == 0 || cuv_follower_is_border (follower, seen, axis, end);
 
-    estimate->spread[axis].edge[end] += is_real ? blame : blame * belief;
-    variances[end] = is_real ? noise : noise + doubt * blame;
+    estimate->spread[axis].edge[end] +=
+        blame * (is_real ? 1 : judgement.belief);
+    variances[end] = judgement.noise + (is_real ? 0 : judgement.doubt * blame);
   }
   for (gint end = 0; end < CUV_ENDS; end++)
     cuv_estimate_correct (
@@ -189,6 +215,7 @@ correct_merged (CuvBody *body, const CuvFollower *follower, gint axis)
   const CuvClaim *claim = CUV_CLAIM (follower, evidence->shared);
   const CuvBox *region = CUV_BOX (follower, evidence->shared);
   CuvBox predicted = body->estimate.box;
+  gfloat lack;
 
   for (gint end = 0; end < CUV_ENDS; end++) {
     gfloat place = region->edge[axis][end], edge = predicted.edge[axis][end];
@@ -198,13 +225,11 @@ correct_merged (CuvBody *body, const CuvFollower *follower, gint axis)
       cuv_estimate_correct (&body->estimate, axis, end, place,
           get_edge_variance (body) + DOUBT_IN_MERGE * cuv_square (beyond));
   }
-  {
-    gfloat lack = (MIN (body->usual[axis], cuv_box_length (region, axis)) -
-                      cuv_box_length (&body->estimate.box, axis)) *
-        MIN (1, U_MERGE * cuv_seconds (follower->step));
-    body->estimate.box.edge[axis][CUV_LOW] -= lack / 2;
-    body->estimate.box.edge[axis][CUV_HIGH] += lack / 2;
-  }
+  lack = MIN (body->usual[axis], cuv_box_length (region, axis)) -
+      cuv_box_length (&body->estimate.box, axis);
+  lack *= MIN (1, RETURN_IN_MERGE * cuv_seconds (follower->step));
+  for (gint end = 0; end < CUV_ENDS; end++)
+    body->estimate.box.edge[axis][end] += cuv_outwards (end) * lack / 2;
 }
 
 /* A track inside a region that another fills alone may not be there at all. */
@@ -218,21 +243,11 @@ shows_in_merge (const CuvBody *body, const CuvFollower *follower)
       CROWDED * CUV_CLAIM (follower, shared)->largest_sharer;
 }
 
-/* A body that stands loses its pixels to the background, and stays the same. */
-static void
-learn_mass (CuvBody *body, gfloat seconds)
-{
-  gfloat gain = body->evidence.mass - body->mass;
-  gfloat rate = gain > 0
-      ? 4 * MASS_RATE
-      : MASS_RATE * cuv_estimate_speed (&body->estimate) / body->size;
-
-  body->mass += gain * MIN (1, rate * seconds);
-}
-
 gboolean
 cuv_body_correct (CuvBody *body, const CuvFollower *follower)
 {
+  gfloat gain = body->evidence.mass - body->mass;
+
   body->is_merged = body->evidence.shared != CUV_NONE;
   if (!body->is_merged && body->evidence.parts == CUV_NONE)
     return FALSE;
@@ -242,9 +257,11 @@ cuv_body_correct (CuvBody *body, const CuvFollower *follower)
     else
       correct_alone (body, follower, axis);
   }
-  cuv_body_set_box (body, &body->estimate.box);
+  measure_size (body);
   if (body->is_merged)
     return shows_in_merge (body, follower);
-  learn_mass (body, cuv_seconds (follower->step));
+  body->mass +=
+      gain * find_rate (body, follower, gain, MASS_PER_WAY, MASS_OF_GAIN);
+  body->peak_mass = MAX (body->peak_mass, body->mass);
   return TRUE;
 }

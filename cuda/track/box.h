@@ -66,6 +66,12 @@ cuv_box_area (const CuvBox *box)
   return cuv_box_length (box, CUV_X) * cuv_box_length (box, CUV_Y);
 }
 
+static inline gfloat
+cuv_box_slimness (const CuvBox *box)
+{
+  return cuv_box_length (box, CUV_Y) / cuv_box_length (box, CUV_X);
+}
+
 /* Between the boxes' middles. */
 static inline gfloat
 cuv_box_distance (const CuvBox *a, const CuvBox *b)
@@ -73,6 +79,17 @@ cuv_box_distance (const CuvBox *a, const CuvBox *b)
   return sqrtf (
       cuv_square (cuv_box_middle (a, CUV_X) - cuv_box_middle (b, CUV_X)) +
       cuv_square (cuv_box_middle (a, CUV_Y) - cuv_box_middle (b, CUV_Y)));
+}
+
+/* How far both edges have gone the same way. A change of shape moves only one,
+ * or both apart. */
+static inline gfloat
+cuv_box_shift (const CuvBox *from, const CuvBox *to, gint axis)
+{
+  gfloat low = to->edge[axis][CUV_LOW] - from->edge[axis][CUV_LOW];
+  gfloat high = to->edge[axis][CUV_HIGH] - from->edge[axis][CUV_HIGH];
+
+  return low * high > 0 ? MIN (fabsf (low), fabsf (high)) : 0;
 }
 
 /* Where the boxes are apart, this is the gap between them, negated. */
@@ -92,15 +109,26 @@ cuv_box_common_area (const CuvBox *a, const CuvBox *b)
   return MAX (width, 0) * MAX (height, 0);
 }
 
-static inline void
-cuv_box_include (CuvBox *box, const CuvBox *other)
+/* Whether they have this @share of the narrower's columns in common. */
+static inline gboolean
+cuv_box_is_in_line (const CuvBox *a, const CuvBox *b, gfloat share)
 {
-  for (gint axis = 0; axis < CUV_AXES; axis++) {
-    gfloat *edge = box->edge[axis];
+  return cuv_box_common_length (a, b, CUV_X) >=
+      share * MIN (cuv_box_length (a, CUV_X), cuv_box_length (b, CUV_X));
+}
 
-    edge[CUV_LOW] = MIN (edge[CUV_LOW], other->edge[axis][CUV_LOW]);
-    edge[CUV_HIGH] = MAX (edge[CUV_HIGH], other->edge[axis][CUV_HIGH]);
+static inline CuvBox
+cuv_box_unite (const CuvBox *a, const CuvBox *b)
+{
+  CuvBox both;
+
+  for (gint axis = 0; axis < CUV_AXES; axis++) {
+    both.edge[axis][CUV_LOW] =
+        MIN (a->edge[axis][CUV_LOW], b->edge[axis][CUV_LOW]);
+    both.edge[axis][CUV_HIGH] =
+        MAX (a->edge[axis][CUV_HIGH], b->edge[axis][CUV_HIGH]);
   }
+  return both;
 }
 
 static inline CuvBox

@@ -9,7 +9,7 @@
 
 /* How far a track is from a line when it is clear of it, in sides of a square
  * of its area. A zone is entered at once, so its margin is all on one side. */
-#define LINE_MARGIN 0.2
+#define LINE_MARGIN 0.18
 #define ZONE_MARGIN (2 * LINE_MARGIN)
 #define LEAST_MARGIN 2.0 /* in pixels */
 /* A track that stops just outside a zone has left it after this long. */

@@ -8,11 +8,12 @@
 
 #define CUV_NONE (-1)
 /* How far a box's edge strays from frame to frame, in sizes. */
-#define CUV_EDGE_NOISE 0.08F
+#define CUV_EDGE_NOISE 0.1F
 
 /* What one frame shows of a track. The gints are indices of observations. */
 typedef struct
 {
+  guint n_choices; /* that could be the whole of it */
   gint match; /* the one that is most like it */
   gfloat overlap; /* with that, as intersection over union */
   gint shared; /* a region in which it has merged with others */
@@ -37,15 +38,15 @@ typedef struct
   CuvBox milestone;
   gfloat path; /* the length of its way up to there */
   gfloat credit; /* its detections, weighted by how far they are trusted */
-  gboolean has_split_off;
+  gboolean has_split_off, is_confirmed;
 } CuvTrial;
 
 typedef struct
 {
   CuvEstimate estimate;
   gfloat size; /* the side of a square of its area */
-  gfloat mass; /* its usual foreground pixels */
-  gfloat usual[CUV_AXES]; /* lengths */
+  gfloat mass, peak_mass; /* its usual foreground pixels, now and at most */
+  gfloat usual[CUV_AXES]; /* its lengths when nothing hides it */
   gfloat misfit[CUV_AXES]; /* by how much it has lately been too short */
   const gchar *label;
   gboolean is_region;
@@ -56,6 +57,7 @@ typedef struct
 
   guint n_sightings;
   guint64 seen; /* last */
+  gfloat presence; /* the share of the last frames in which it was seen */
   CuvBox last_box;
   gboolean is_merged, is_discarded;
 
@@ -72,10 +74,11 @@ typedef struct
 /* Who lays claim to an observation. */
 typedef struct
 {
+  guint n_suitors; /* tracks that it could be the whole of */
   gint owner;
   gfloat fit; /* of a part to that owner */
   gint next_part;
-  gint rival;
+  gint rival; /* a track on trial from which the owner has taken it */
   gboolean is_matched, has_split_off;
   gfloat covered; /* the share of a detection that other tracks explain */
   /* The tracks that have merged in it, the owner among them. */
@@ -112,7 +115,8 @@ struct CuvFollower
   (&g_array_index ((follower)->claims, CuvClaim, i))
 #define CUV_PAIR(follower, i) (&g_array_index ((follower)->pairs, CuvPair, i))
 
-#define CUV_UNCLAIMED ((CuvClaim){ .owner = CUV_NONE, .next_part = CUV_NONE })
+#define CUV_UNCLAIMED \
+  ((CuvClaim){ .owner = CUV_NONE, .next_part = CUV_NONE, .rival = CUV_NONE })
 #define CUV_NO_EVIDENCE \
   ((CuvEvidence){ .match = CUV_NONE, .shared = CUV_NONE, .parts = CUV_NONE })
 
@@ -126,6 +130,12 @@ static inline gfloat
 cuv_follower_since (const CuvFollower *follower, guint64 time)
 {
   return cuv_seconds (follower->input.moment.time - time);
+}
+
+static inline gboolean
+cuv_body_is_seen (const CuvBody *body, const CuvFollower *follower)
+{
+  return body->seen == follower->input.moment.time;
 }
 
 /* A box that comes without a count of its pixels is taken to be half full. */
@@ -151,9 +161,16 @@ cuv_follower_is_border (
       : box->edge[axis][end] >= follower->extent[axis] - margin;
 }
 
+static inline gboolean
+cuv_follower_is_cut (const CuvFollower *follower, const CuvBox *box, gint axis)
+{
+  return cuv_follower_is_border (follower, box, axis, CUV_LOW) ||
+      cuv_follower_is_border (follower, box, axis, CUV_HIGH);
+}
+
 /* body.c: one track's motion and shape. */
 void cuv_body_begin (CuvBody *body, const CuvFollower *follower);
-void cuv_body_set_box (CuvBody *body, const CuvBox *box);
+/* Forgets its shape, and keeps its motion. */
 void cuv_body_reshape (CuvBody *body, const CuvBox *box, gfloat mass);
 void cuv_body_predict (CuvBody *body, const CuvFollower *follower);
 /* Returns whether the frame shows that it is there. */
@@ -161,6 +178,7 @@ gboolean cuv_body_correct (CuvBody *body, const CuvFollower *follower);
 
 /* life.c: when a track counts, stands and ends. */
 void cuv_body_note_sighting (CuvBody *body, const CuvFollower *follower);
+void cuv_body_note_absence (CuvBody *body, const CuvFollower *follower);
 gboolean cuv_body_has_proved_itself (
     const CuvBody *body, const CuvFollower *follower);
 gboolean cuv_body_has_ended (
@@ -180,6 +198,9 @@ void cuv_follower_share_regions (CuvFollower *follower);
 void cuv_follower_gather_parts (CuvFollower *follower);
 /* Adds to the @evidence of a new track the free regions of its body. */
 void cuv_follower_join_parts (CuvFollower *follower, CuvEvidence *evidence);
+
+/* splits.c: a track whose parts are two bodies. It must have parts. */
+void cuv_follower_try_split (CuvFollower *follower, CuvBody *body);
 
 /* doubles.c: several tracks of one body. */
 void cuv_follower_unite_doubles (CuvFollower *follower);

@@ -71,6 +71,7 @@ resize (CuvFollower *follower, gint axis, gfloat extent)
     cuv_box_rescale (&body->stand, axis, factor);
     body->size *= sqrtf (factor);
     body->mass *= factor;
+    body->peak_mass *= factor;
     body->usual[axis] *= factor;
     body->misfit[axis] *= factor;
     body->trial.path *= sqrtf (factor);
@@ -146,6 +147,17 @@ round_into_frame (const CuvFollower *follower, const CuvBox *box)
     MAX (end[CUV_X] - start[CUV_X], 1), MAX (end[CUV_Y] - start[CUV_Y], 1) };
 }
 
+static gfloat
+find_stray (const CuvBody *body)
+{
+  const CuvBox *seen = &body->evidence.box, *steady = &body->estimate.box;
+
+  if (body->evidence.parts == CUV_NONE || body->is_merged)
+    return 0;
+  return cuv_box_shift (seen, steady, CUV_X) +
+      cuv_box_shift (seen, steady, CUV_Y);
+}
+
 static void
 list_tracks (CuvFollower *follower)
 {
@@ -167,9 +179,7 @@ list_tracks (CuvFollower *follower)
       .label = body->label,
       .state = cuv_body_get_state (body, follower),
       .box = round_into_frame (follower, &body->estimate.box),
-      .stray = evidence->parts != CUV_NONE && !body->is_merged
-          ? cuv_box_distance (&evidence->box, &body->estimate.box)
-          : 0,
+      .stray = find_stray (body),
       .source = evidence->match != CUV_NONE ? evidence->match : evidence->parts,
       .area = body->is_region ? (guint) evidence->mass : 0,
       .first_box = round_into_frame (follower, &body->trial.first_box),
@@ -208,6 +218,8 @@ cuv_follower_update (CuvFollower *follower, const CuvFollowerInput *input)
   for (guint i = 0; i < follower->bodies->len; i++) {
     if (cuv_body_correct (CUV_BODY (follower, i), follower))
       cuv_body_note_sighting (CUV_BODY (follower, i), follower);
+    else
+      cuv_body_note_absence (CUV_BODY (follower, i), follower);
   }
   cuv_follower_unite_doubles (follower);
   begin_tracks (follower);

@@ -17,6 +17,7 @@ typedef struct
   guint area; /* foreground pixels, or 0 */
   /* A motion region, which may be a part of a body, several, or noise. */
   gboolean is_region;
+  gboolean is_confirmed; /* a region that is known to be no noise */
   gfloat confidence; /* 1 if there is no such figure */
   gboolean is_weak; /* may continue a track, but not start one */
 } CuvObservation;
@@ -28,6 +29,7 @@ typedef struct
   guint64 duration; /* until the next frame is due */
   const CuvObservation *observations;
   guint n_observations;
+  gboolean needs_confirmation; /* of a region, before it becomes a track */
   guint64 max_lost_time;
   /* Replaces that for a body that stood until it faded into the background. */
   guint64 max_still_time;

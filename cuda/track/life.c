@@ -2,8 +2,10 @@
  * it is predicted, and when it ends. */
 #include "track/follower-private.h"
 
+/* Seconds over which a track's presence is averaged. */
+#define PRESENCE_TIME 1.5F
 /* Seconds for which an unseen track's box is reported. */
-#define REGION_PREDICTION 0.3F
+#define REGION_PREDICTION 0.2F
 #define DETECTION_PREDICTION 0.25F
 /* Seconds for which a track on trial may be missed. Some detectors skip frames.
  */
@@ -14,22 +16,42 @@
  * this share of the frame. So the smaller it is, the further it must go. */
 #define PROVING_WAY 0.15F
 #define PROVING_SWEEP 0.0015F
-#define PROVING_STRAIGHTNESS 0.7F
+#define PROVING_STRAIGHTNESS 0.85F
 #define PROVING_TIME 0.15F
 #define PROVING_SIGHTINGS 3
-#define MILESTONE_DISTANCE 0.2F
+#define MILESTONE_DISTANCE 0.2F /* in sizes, so that jitter makes no way */
+/* One that comes straight at the camera only grows. After this many seconds,
+ * this share of its gain in size counts as its way. */
+#define GROWING_TIME 1.0F
+#define WAY_OF_GROWTH 0.5F
 /* A detection does so by being seen again, as confidently as is usual and clear
  * of other tracks, or else by lasting for this many seconds. */
 #define PROVING_CREDIT 0.99F
 #define LONGEST_TRIAL 1.0F
-#define COST_OF_COVER 1.5F
+#define COST_OF_COVER 1.2F
 
-/* A body stands if it keeps within this many sizes for this many seconds. */
+/* A body stands if it has kept within this many sizes for this many seconds. */
 #define STAND_RADIUS 0.25F
 #define STAND_TIME 1.0F
+/* It must have come there, sweeping this share of the frame. And for this many
+ * seconds it must have shown less than this share of its mass, since it is
+ * learnt as background bit by bit: one that is gone at once has left. */
 #define TRAVEL_SWEEP 0.01F
-#define FADING 0.7F
 #define FADE_TIME 0.2F
+#define FADING 0.7F
+/* After this many seconds in a place, crumbs show that it is still there. */
+#define HALT_TIME 0.3F
+/* Unseen, it is kept for at most this many times as long as it was seen there.
+ */
+#define STILL_PER_STOOD 10.0F
+
+/* The share of the frame that it covers on a @way. */
+static gfloat
+find_sweep (const CuvBody *body, const CuvFollower *follower, gfloat way)
+{
+  return way * sqrtf (2 * body->mass) /
+      (follower->extent[CUV_X] * follower->extent[CUV_Y]);
+}
 
 /* A region that wavers gets a new trial, in case it sets off later. */
 static void
@@ -39,6 +61,8 @@ try_region (CuvBody *body, const CuvFollower *follower)
   CuvTrial *trial = &body->trial;
   gfloat hop = cuv_box_distance (box, &trial->milestone);
 
+  trial->is_confirmed |=
+      follower->input.observations[body->evidence.parts].is_confirmed;
   if (hop < MILESTONE_DISTANCE * body->size)
     return;
   trial->path += hop;
@@ -61,27 +85,43 @@ try_detection (CuvBody *body, const CuvFollower *follower)
       MAX (credit, cuv_seconds (follower->step) / LONGEST_TRIAL);
 }
 
-/* A body that stands is learnt as background bit by bit. One that is gone at
- * once has left, or has gone along with another. */
 static void
-watch_stand (CuvBody *body, const CuvFollower *follower)
+stay (CuvBody *body, const CuvFollower *follower)
 {
   gfloat seconds = cuv_seconds (follower->step);
-  gfloat way = cuv_box_distance (&body->estimate.box, &body->trial.first_box);
 
-  body->has_travelled |= way * sqrtf (2 * body->mass) >=
-      TRAVEL_SWEEP * follower->extent[CUV_X] * follower->extent[CUV_Y];
-  if (cuv_box_distance (&body->estimate.box, &body->stand) >
-      STAND_RADIUS * body->size) {
-    body->stand = body->estimate.box;
-    body->stood = body->faded = 0;
-  }
   if (!body->is_merged) {
     body->stood += seconds;
     body->faded += body->evidence.mass < FADING * body->mass ? seconds : 0;
   }
   body->is_standing = body->has_travelled && body->stood >= STAND_TIME &&
       body->faded >= FADE_TIME;
+}
+
+static void
+watch_stand (CuvBody *body, const CuvFollower *follower)
+{
+  const CuvBox *box = &body->estimate.box;
+  gfloat way = cuv_box_distance (box, &body->trial.first_box);
+
+  body->has_travelled |= find_sweep (body, follower, way) >= TRAVEL_SWEEP;
+  if (cuv_box_distance (box, &body->stand) > STAND_RADIUS * body->size) {
+    body->stand = *box;
+    body->stood = body->faded = 0;
+  }
+  stay (body, follower);
+}
+
+void
+cuv_body_note_absence (CuvBody *body, const CuvFollower *follower)
+{
+  body->presence *= 1 - MIN (1, cuv_seconds (follower->step) / PRESENCE_TIME);
+  if (body->is_merged || body->evidence.mass == 0 || body->stood < HALT_TIME)
+    return;
+  stay (body, follower);
+  body->estimate.box = body->last_box;
+  for (gint axis = 0; axis < CUV_AXES; axis++)
+    cuv_estimate_slow (&body->estimate, axis, 0);
 }
 
 void
@@ -92,49 +132,62 @@ cuv_body_note_sighting (CuvBody *body, const CuvFollower *follower)
   body->seen = follower->input.moment.time;
   body->n_sightings += body->n_sightings < G_MAXUINT;
   body->last_box = *box;
+  body->presence += (1 - body->presence) *
+      MIN (1, cuv_seconds (follower->step) / PRESENCE_TIME);
   if (body->id == 0)
     (body->is_region ? try_region : try_detection) (body, follower);
   else if (body->is_region)
     watch_stand (body, follower);
 }
 
-/* How far both edges have gone the same way, as a change of shape moves only
- * one. An edge that the border holds back does not count. */
+/* An edge that the border holds back cannot move with the other. */
 static gfloat
 find_shift (const CuvFollower *follower, const CuvBox *from, const CuvBox *to,
     gint axis)
 {
-  gfloat low = to->edge[axis][CUV_LOW] - from->edge[axis][CUV_LOW];
-  gfloat high = to->edge[axis][CUV_HIGH] - from->edge[axis][CUV_HIGH];
+  return cuv_follower_is_cut (follower, from, axis)
+      ? fabsf (cuv_box_middle (to, axis) - cuv_box_middle (from, axis))
+      : cuv_box_shift (from, to, axis);
+}
 
-  if (cuv_follower_is_border (follower, from, axis, CUV_LOW) ||
-      cuv_follower_is_border (follower, from, axis, CUV_HIGH))
-    return fabsf (low + high) / 2;
-  return low * high > 0 ? MIN (fabsf (low), fabsf (high)) : 0;
+static gfloat
+find_way (const CuvBody *body, const CuvFollower *follower)
+{
+  const CuvBox *from = &body->trial.first_box, *to = &body->estimate.box;
+  gfloat way = hypotf (find_shift (follower, from, to, CUV_X),
+      find_shift (follower, from, to, CUV_Y));
+  gfloat former_share =
+      MAX (cuv_box_length (from, CUV_X) / cuv_box_length (to, CUV_X),
+          cuv_box_length (from, CUV_Y) / cuv_box_length (to, CUV_Y));
+
+  if (cuv_follower_since (follower, body->trial.first_moment.time) <
+      GROWING_TIME)
+    return way;
+  return MAX (way, WAY_OF_GROWTH * (1 - former_share) * body->size);
 }
 
 gboolean
 cuv_body_has_proved_itself (const CuvBody *body, const CuvFollower *follower)
 {
   const CuvTrial *trial = &body->trial;
-  const CuvBox *box = &body->estimate.box;
   gfloat way;
 
-  if (body->seen != follower->input.moment.time || body->is_discarded)
+  if (!cuv_body_is_seen (body, follower) || body->is_discarded)
     return FALSE;
   /* What the first frame shows has had no chance to be seen before. */
   if (!body->is_region)
     return trial->credit >= PROVING_CREDIT || !follower->has_begun;
   if (trial->has_split_off)
     return TRUE;
+  if (follower->input.needs_confirmation && !trial->is_confirmed)
+    return FALSE;
 
-  way = hypotf (find_shift (follower, &trial->first_box, box, CUV_X),
-      find_shift (follower, &trial->first_box, box, CUV_Y));
+  way = find_way (body, follower);
   return body->n_sightings >= PROVING_SIGHTINGS &&
       cuv_follower_since (follower, trial->first_moment.time) >= PROVING_TIME &&
       way >= PROVING_WAY * body->size &&
-      way * sqrtf (2 * body->mass) >=
-      PROVING_SWEEP * follower->extent[CUV_X] * follower->extent[CUV_Y];
+      (trial->is_confirmed ||
+          find_sweep (body, follower, way) >= PROVING_SWEEP);
 }
 
 /* Whether it was last seen on its way out of the picture. */
@@ -178,9 +231,11 @@ cuv_body_has_ended (
         (guint64) (1e9F *
             (body->is_region ? REGION_PATIENCE : DETECTION_PATIENCE)));
   else if (body->is_standing)
-    limit = MAX (limit, input->max_still_time);
+    limit = MAX (limit,
+        MIN (input->max_still_time,
+            (guint64) (1e9F * STILL_PER_STOOD * body->stood)));
   return body->is_discarded || time - body->seen > limit + wait ||
-      (body->seen != input->moment.time && is_outside (body, follower));
+      (!cuv_body_is_seen (body, follower) && is_outside (body, follower));
 }
 
 CuvFollowedState

@@ -3,22 +3,24 @@
 
 /* Standard deviations from its prediction at which a track is still found, but
  * never more than so many sizes. */
-#define GATE 3.5F
+#define GATE 2.8F
 #define MAX_REACH 2.0F
 /* One that overlaps this much is near, wherever its middle is. */
 #define NEAR_OVERLAP 0.4F
 /* Of a box's middle, in times the noise of an edge. */
-#define PLACE_NOISE 2.5F
+#define REGION_PLACE_NOISE 1.5F
+#define DETECTION_PLACE_NOISE 3.0F
 /* How much a whole track's area can differ from the last. */
 #define MAX_AREA_RATIO 3.0F
 /* Of the logarithm of a length, between frames. */
-#define WIDTH_NOISE 0.3F
-#define HEIGHT_NOISE 0.15F
+#define WIDTH_NOISE 0.2F
+#define HEIGHT_NOISE 0.3F
 /* Weak observations and tracks on trial take what the others leave. */
 #define COST_OF_WEAKNESS 100.0F
 #define COST_OF_TRIAL 4.0F
-#define COST_OF_ABSENCE 0.5F
-#define ABSENCE_TIME 0.5F
+/* So does one that is often missing, or stray detections would keep it alive.
+ */
+#define COST_OF_ABSENCE 3.0F
 /* A missing track is hidden if another's detection covers this share of it. */
 #define HIDING_COVER 0.3F
 #define REMEMBERED_DOUBTS 200
@@ -30,24 +32,21 @@ typedef struct
 } Expectation;
 
 static Expectation
-expect (const CuvBody *body, const CuvFollower *follower)
+expect (const CuvBody *body)
 {
+  gfloat noise = body->is_region ? REGION_PLACE_NOISE : DETECTION_PLACE_NOISE;
   Expectation expected;
 
   for (gint axis = 0; axis < CUV_AXES; axis++) {
     expected.variance[axis] = cuv_estimate_doubt (&body->estimate, axis) +
-        cuv_square (PLACE_NOISE * CUV_EDGE_NOISE * body->size) + 1;
+        cuv_square (noise * CUV_EDGE_NOISE * body->size) + 1;
     expected.reach[axis] =
         MIN (GATE * sqrtf (expected.variance[axis]), MAX_REACH * body->size);
   }
   expected.cost = logf (expected.variance[CUV_X] * expected.variance[CUV_Y] /
                       cuv_square (cuv_square (body->size))) /
           2 +
-      (body->id == 0 ? COST_OF_TRIAL : 0) +
-      COST_OF_ABSENCE *
-          MIN (cuv_follower_since (follower, body->seen + follower->step) /
-                  ABSENCE_TIME,
-              1);
+      (body->id == 0 ? COST_OF_TRIAL : COST_OF_ABSENCE * (1 - body->presence));
   return expected;
 }
 
@@ -82,8 +81,8 @@ find_cost (const CuvBody *body, const Expectation *expected, const CuvBox *box,
 static void
 list_pairs (CuvFollower *follower, guint index)
 {
-  const CuvBody *body = CUV_BODY (follower, index);
-  Expectation expected = expect (body, follower);
+  CuvBody *body = CUV_BODY (follower, index);
+  Expectation expected = expect (body);
   CuvBox area = cuv_box_grow (
       &body->estimate.box, expected.reach[CUV_X], expected.reach[CUV_Y]);
   guint found[CUV_MAX_NEIGHBOURS], n_pairs = 0;
@@ -100,6 +99,10 @@ list_pairs (CuvFollower *follower, guint index)
     pair.common = cuv_box_common_area (box, &body->estimate.box);
     pair.cost = find_cost (body, &expected, box, pair.common) +
         (seen->is_weak ? COST_OF_WEAKNESS : 0);
+    if (isfinite (pair.cost)) {
+      body->evidence.n_choices++;
+      CUV_CLAIM (follower, found[i])->n_suitors++;
+    }
     if (body->is_region || isfinite (pair.cost) || pair.common > 0)
       pairs[n_pairs++] = pair;
   }
@@ -109,8 +112,7 @@ list_pairs (CuvFollower *follower, guint index)
 static gboolean
 is_open (const CuvFollower *follower, const CuvPair *pair)
 {
-  return isfinite (pair->cost) &&
-      CUV_BODY (follower, pair->body)->evidence.match == CUV_NONE &&
+  return CUV_BODY (follower, pair->body)->evidence.match == CUV_NONE &&
       !CUV_CLAIM (follower, pair->observation)->is_matched;
 }
 
@@ -185,8 +187,13 @@ cuv_follower_match (CuvFollower *follower)
   for (guint i = 0; i < follower->pairs->len; i++) {
     const CuvPair *pair = CUV_PAIR (follower, i);
 
-    if (is_open (follower, pair))
+    if (!isfinite (pair->cost))
+      continue;
+    if (CUV_BODY (follower, pair->body)->evidence.n_choices > 1 ||
+        CUV_CLAIM (follower, pair->observation)->n_suitors > 1)
       g_array_append_vals (contested, pair, 1);
+    else
+      match (follower, pair);
   }
   g_array_sort (contested, compare_costs);
   for (guint i = 0; i < contested->len; i++) {

@@ -3,11 +3,11 @@
 #include "track/follower-private.h"
 
 /* A track has merged into a region that covers this share of it, unless another
- * overlaps it this well. */
+ * overlaps it this well or has this share of its mass. */
 #define MERGE_COVER 0.4F
-#define GOOD_OVERLAP 0.5F
-/* Seconds after its last sighting in which a track can enter a merge. */
+#define GOOD_OVERLAP 0.6F
 #define OWN_MASS 0.6F
+/* Seconds after its last sighting in which a track can enter a merge. */
 #define MERGE_TIME 0.5F
 
 static gfloat
@@ -21,14 +21,15 @@ get_cover (const CuvFollower *follower, const CuvBody *body, gint observation)
 static gboolean
 can_merge (const CuvFollower *follower, const CuvBody *body)
 {
-  return body->is_region && body->id != 0 &&
-      body->evidence.overlap < GOOD_OVERLAP &&
-      (body->evidence.match == CUV_NONE ||
-          cuv_follower_get_mass (follower, body->evidence.match) <
-              OWN_MASS * body->mass) &&
-      (body->is_merged ||
-          cuv_follower_since (follower, body->seen + follower->step) <=
-              MERGE_TIME);
+  gint match = body->evidence.match;
+
+  if (!body->is_region || body->id == 0 ||
+      body->evidence.overlap >= GOOD_OVERLAP ||
+      (match != CUV_NONE &&
+          cuv_follower_get_mass (follower, match) >= OWN_MASS * body->mass))
+    return FALSE;
+  return body->is_merged ||
+      cuv_follower_since (follower, body->seen + follower->step) <= MERGE_TIME;
 }
 
 static void
@@ -72,7 +73,7 @@ enter_region (CuvFollower *follower, guint index)
   claim->is_matched = TRUE;
   if (claim->n_sharers++ == 0)
     claim->sharers = body->estimate.box;
-  cuv_box_include (&claim->sharers, &body->estimate.box);
+  claim->sharers = cuv_box_unite (&claim->sharers, &body->estimate.box);
   claim->largest_sharer = MAX (claim->largest_sharer, cuv_square (body->size));
 }
 

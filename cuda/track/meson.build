@@ -10,5 +10,6 @@ algorithm_sources += files(
   'matching.c',
   'merges.c',
   'parts.c',
+  'splits.c',
   'tracker.c',
 )

@@ -13,7 +13,6 @@
 #include "track/gstcudavisiontrack.h"
 
 #include <gst/base/gstbasetransform.h>
-#include <math.h>
 
 #include "base/caps.h"
 #include "base/clock.h"
@@ -67,12 +66,6 @@ G_DEFINE_TYPE (
     GstCudaVisionTrack, gst_cuda_vision_track, GST_TYPE_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (cudavisiontrack, "cudavisiontrack", GST_RANK_NONE,
     gst_cuda_vision_track_get_type ());
-
-static guint64
-from_seconds (gdouble seconds)
-{
-  return (guint64) llround (seconds * GST_SECOND);
-}
 
 /* Posts an error if a text is bad. */
 static gboolean
@@ -150,8 +143,10 @@ track_frame (GstCudaVisionTrack *self, GstBuffer *buffer)
   labels = g_strdup (settings.labels);
   GST_OBJECT_UNLOCK (self);
 
-  input.max_lost_time = from_seconds (settings.max_lost_time);
-  input.max_still_time = from_seconds (settings.max_still_time);
+  input.max_lost_time =
+      gst_cuda_vision_time_from_seconds (settings.max_lost_time);
+  input.max_still_time =
+      gst_cuda_vision_time_from_seconds (settings.max_still_time);
   gst_cuda_vision_track_objects_read (
       self->objects, buffer, labels, settings.start_confidence, &input);
   output = cuv_follower_update (self->follower, &input);
@@ -163,7 +158,8 @@ track_frame (GstCudaVisionTrack *self, GstBuffer *buffer)
 
   cuv_counter_configure (self->counter,
       &(CuvCounterSettings){ lines, zones, input.width, input.height,
-          settings.anchor, from_seconds (settings.dwell_time) });
+          settings.anchor,
+          gst_cuda_vision_time_from_seconds (settings.dwell_time) });
   count (self, &output);
   gst_cuda_vision_track_counts_attach (&self->counts, buffer);
   return TRUE;

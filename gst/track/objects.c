@@ -1,6 +1,7 @@
 /* Translates between the metas' findings and the follower's boxes. */
 #include "track/objects.h"
 
+#include "base/labels.h"
 #include "meta/reader.h"
 
 struct GstCudaVisionTrackObjects
@@ -57,6 +58,7 @@ observe (GstCudaVisionTrackObjects *objects,
     .label = objects->label,
     .area = finding->area,
     .is_region = g_str_equal (finding->label, GST_CUDA_VISION_MOTION_LABEL),
+    .is_confirmed = finding->is_confirmed,
     .confidence = finding->has_confidence ? (gfloat) finding->confidence : 1,
     .is_weak =
         finding->has_confidence && finding->confidence < start_confidence,
@@ -68,11 +70,9 @@ gst_cuda_vision_track_objects_read (GstCudaVisionTrackObjects *objects,
     GstBuffer *buffer, const gchar *labels, gdouble start_confidence,
     CuvFollowerInput *input)
 {
-  g_auto (GStrv) wanted = g_strsplit (labels ? labels : "", ",", -1);
+  g_auto (GStrv) wanted = gst_cuda_vision_labels_split (labels);
   guint n_findings, n_observations = 0;
 
-  for (guint i = 0; wanted[i]; i++)
-    g_strstrip (wanted[i]);
   objects->findings =
       gst_cuda_vision_read_findings (buffer, input->width, input->height);
   n_findings = objects->findings->len;
@@ -82,13 +82,13 @@ gst_cuda_vision_track_objects_read (GstCudaVisionTrackObjects *objects,
 
   for (guint i = 0; i < n_findings; i++) {
     const GstCudaVisionFinding *finding = FINDING (objects, i);
-    gboolean is_followed = !wanted[0] ||
-        g_strv_contains ((const gchar *const *) wanted, finding->label);
+    gboolean is_followed =
+        gst_cuda_vision_labels_choose (wanted, finding->label);
 
     g_array_index (objects->successors, gint, i) = is_followed
         ? GST_CUDA_VISION_FINDING_DROPPED
         : GST_CUDA_VISION_FINDING_PASSES;
-    if (!is_followed || finding->is_warming_up)
+    if (!is_followed || (finding->is_warming_up && !finding->is_confirmed))
       continue;
     g_array_index (objects->origins, guint, n_observations) = i;
     g_array_index (objects->observations, CuvObservation, n_observations++) =
@@ -96,6 +96,7 @@ gst_cuda_vision_track_objects_read (GstCudaVisionTrackObjects *objects,
   }
   input->observations = (CuvObservation *) objects->observations->data;
   input->n_observations = n_observations;
+  input->needs_confirmation = gst_cuda_vision_is_confirming (buffer);
 }
 
 /* The confidence, landmarks and parent are those of this frame's detection. */

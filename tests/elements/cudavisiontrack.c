@@ -135,6 +135,45 @@ GST_START_TEST (test_other_labels_pass_and_follow_their_parents)
 }
 GST_END_TEST;
 
+static void
+check_hidden (GstBuffer *frame, gint width, CuvRect box)
+{
+  GstMapInfo map;
+  guint n_bare = 0;
+
+  fail_unless (gst_buffer_map (frame, &map, GST_MAP_READ));
+  for (gint y = box.y; y < box.y + box.height; y++)
+    for (gint x = box.x; x < box.x + box.width; x++)
+      n_bare += map.data[y * width + x] == 200;
+  fail_unless_equals_int (n_bare, 0);
+  fail_unless_equals_int (map.data[0], 200);
+  gst_buffer_unmap (frame, &map);
+}
+
+GST_START_TEST (test_redaction_hides_what_was_steadied_or_dropped)
+{
+  g_autoptr (GstHarness) harness = test_harness_new (
+      __i__, "cudavisiontrack ! cudavisionoverlay redact=fill redact-margin=0");
+  GstVideoInfo info =
+      test_harness_set_video (harness, GST_VIDEO_FORMAT_GRAY8, 160, 100);
+  const CuvRect weak = { 120, 40, 20, 20 };
+
+  for (gint i = 0; i < 8; i++) {
+    GstBuffer *input = gst_buffer_new_and_alloc (info.size);
+    g_autoptr (GstBuffer) output = NULL;
+    CuvRect shaky = { 30 + i % 2 * 8, 20, 40, 40 };
+
+    gst_buffer_memset (input, 0, 200, info.size);
+    test_attach_object (input, info.width, info.height, "face", shaky);
+    test_attach_roi (input, "face", weak, 0.1);
+    output = gst_harness_push_and_pull (harness, input);
+    fail_unless_equals_int (gst_cuda_vision_get_n_objects (output), 1);
+    check_hidden (output, info.width, shaky);
+    check_hidden (output, info.width, weak);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_tracker_does_not_vouch_for_unsearched_frames)
 {
   g_autoptr (TestTracking) tracking = test_tracking_new ("");
@@ -153,6 +192,8 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, test_people_who_pass_keep_their_ids);
   tcase_add_test (tcase, test_track_keeps_to_its_label);
   tcase_add_test (tcase, test_other_labels_pass_and_follow_their_parents);
+  test_add_on_each_backend (
+      tcase, test_redaction_hides_what_was_steadied_or_dropped);
   tcase_add_test (tcase, test_tracker_does_not_vouch_for_unsearched_frames);
 }
 
