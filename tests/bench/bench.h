@@ -19,6 +19,9 @@ typedef struct
   GstVideoInfo info;
   BenchMemory memory;
   gint n_frames;
+  /* Made-up objects that the last element gets with each frame. */
+  gint n_objects;
+  const gchar *label;
 } BenchFrames;
 
 /* The time that each frame after the first @n_skipped spends in the last

@@ -66,6 +66,7 @@ WORKS = {
     "default-people": scan("frontalface_default", PEOPLE),
     "yunet": network("YuNet, defaults", ""),
     "yunet-plain": network("YuNet, no large faces", "large-faces=false"),
+    "track": Work("Tracking of KNN's regions", "cudabgfg ! cudavisiontrack", SETTLED),
     "overlay": Work("Overlay of KNN's mask and boxes", "cudabgfg ! cudavisionoverlay", SETTLED),
 }
 
@@ -106,6 +107,13 @@ def facedetect(name: str) -> Case:
     return on_cpu("facedetect", name, pipeline, "facedetect")
 
 
+def crowd(label: str, count: int) -> Case:
+    options = ("--memory", "pageable", "--crowd", str(count), "--label", label)
+    frames = Frames("vtest", *SIZES["1080p"], 60, 160)
+    return Case(f"crowd/{count}-{label}/1080p", TRACKER, frames, TRACKER, options)
+
+
+TRACKER = "cudavisiontrack lines=0.5,0\\ 0.5,1"
 SCALED = ["knn-model", "knn", "fgd", "default-faces", "alt-faces", "yunet"]
 CASCADES = [name for name, work in WORKS.items() if work.cascade]
 
@@ -117,9 +125,11 @@ ELEMENT_CASES = [
     *(
         on_cpu("cpu", name, f"{work.pipeline} backend=cpu", "cudabgfg backend=cpu")
         for name, work in WORKS.items()
-        if name not in ("mog2", "overlay")
+        if name not in ("mog2", "track", "overlay")
     ),
     *(facedetect(name) for name in CASCADES),
+    crowd("motion", 50),
+    *(crowd("person", count) for count in (50, 1000, 10_000)),
 ]
 
 N_STREAMS = 32
@@ -135,6 +145,7 @@ SOAK_ELEMENTS = [
     *(f"cudabgfg method={method}" for method in ("fgd", "mog2", "adaptive")),
     "cudabgfg method=knn trigger=objects zones=0,0\\ 1,0\\ 1,1\\ 0,1",
     f"{FOLLOWER} hold-time=0.2",
+    f"{TRACKER} zones=0,0\\ 0.5,0\\ 0,1",
     "cudavisionoverlay redact=blur labels=face",
     "cudavisionjson",
 ]

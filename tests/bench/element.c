@@ -38,16 +38,6 @@ on_leave (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
-static GstElement *
-get_last_element (BenchPipeline *pipeline)
-{
-  g_autoptr (GstElement) sink =
-      gst_bin_get_by_name (GST_BIN (pipeline), "sink");
-  g_autoptr (GstPad) pad = gst_pad_get_peer (sink->sinkpads->data);
-
-  return gst_pad_get_parent_element (pad);
-}
-
 static gint
 compare_times (gconstpointer a, gconstpointer b)
 {
@@ -86,7 +76,7 @@ bench_element (const gchar *description, const BenchFrames *frames,
 
   if (!feed)
     return FALSE;
-  element = get_last_element (feed->pipeline);
+  element = bench_pipeline_get_last (feed->pipeline);
   gst_pad_add_probe (element->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
       on_enter, &watch, NULL);
   gst_pad_add_probe (element->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER,

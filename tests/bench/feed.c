@@ -1,6 +1,8 @@
 /* Feeds prepared frames to the pipeline that is measured. */
 #include "feed.h"
 
+#include "crowd.h"
+
 BenchPipeline *
 bench_pipeline_new (const gchar *description, GError **error)
 {
@@ -27,6 +29,16 @@ bench_pipeline_wait (
     return TRUE;
   gst_message_parse_error (message, error, NULL);
   return FALSE;
+}
+
+GstElement *
+bench_pipeline_get_last (BenchPipeline *pipeline)
+{
+  g_autoptr (GstElement) sink =
+      gst_bin_get_by_name (GST_BIN (pipeline), "sink");
+  g_autoptr (GstPad) pad = gst_pad_get_peer (sink->sinkpads->data);
+
+  return gst_pad_get_parent_element (pad);
 }
 
 /* Takes all messages that wait, as an application would. Fails with the first
@@ -105,6 +117,11 @@ bench_feed_new (
     check_flow (feed, GST_FLOW_ERROR, error);
     bench_feed_free (feed);
     return NULL;
+  }
+  if (frames->n_objects > 0) {
+    g_autoptr (GstElement) last = bench_pipeline_get_last (pipeline);
+
+    bench_crowd_attach (last->sinkpads->data, frames);
   }
   start_stream (feed);
   return feed;

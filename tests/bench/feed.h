@@ -12,6 +12,9 @@ BenchPipeline *bench_pipeline_new (const gchar *description, GError **error);
 void bench_pipeline_free (BenchPipeline *pipeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BenchPipeline, bench_pipeline_free)
 
+/* A new reference to the element before the sink called "sink". */
+GstElement *bench_pipeline_get_last (BenchPipeline *pipeline);
+
 /* Waits for a message of @type, or for an error. */
 gboolean bench_pipeline_wait (
     BenchPipeline *pipeline, GstMessageType type, GError **error);

@@ -10,8 +10,8 @@
 
 typedef struct
 {
-  gchar *path, *memory;
-  gint n_frames, n_skipped, n_streams;
+  gchar *path, *memory, *label;
+  gint n_frames, n_skipped, n_streams, n_objects;
   gboolean soak;
   GStrv descriptions;
 } Options;
@@ -28,6 +28,10 @@ parse_options (Options *options, int argc, char **argv, GError **error)
         "Leading frames that are not timed (0)", "N" },
     { "memory", 'm', 0, G_OPTION_ARG_STRING, &options->memory,
         "Where the frames are (cuda)", "cuda|pool|pageable" },
+    { "crowd", 0, 0, G_OPTION_ARG_INT, &options->n_objects,
+        "Give the last element N objects that walk (0)", "N" },
+    { "label", 0, 0, G_OPTION_ARG_STRING, &options->label,
+        "Of those objects (person)", "LABEL" },
     { "streams", 0, 0, G_OPTION_ARG_INT, &options->n_streams,
         "Run N copies of a pipeline that has its own source", "N" },
     { "soak", 0, 0, G_OPTION_ARG_NONE, &options->soak,
@@ -111,6 +115,8 @@ open_frames (const Options *options, BenchFrames *frames, GError **error)
         "%s does not hold whole frames of %zu bytes", options->path, size);
     return FALSE;
   }
+  frames->n_objects = options->n_objects;
+  frames->label = options->label ? options->label : "person";
   frames->n_frames =
       options->n_frames > 0 ? options->n_frames : (gint) (length / size);
   return TRUE;
@@ -164,6 +170,7 @@ main (int argc, char **argv)
 
   g_clear_pointer (&frames.file, g_mapped_file_unref);
   g_strfreev (options.descriptions);
+  g_free (options.label);
   g_free (options.memory);
   g_free (options.path);
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,2 +1,2 @@
-executable('measure', 'element.c', 'feed.c', 'main.c', 'soak.c', 'streams.c', 'usage.c',
-  dependencies: elements_dep)
+executable('measure', 'crowd.c', 'element.c', 'feed.c', 'main.c', 'soak.c', 'streams.c',
+  'usage.c', dependencies: elements_dep)

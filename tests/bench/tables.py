@@ -80,6 +80,14 @@ def command_rows(results: Results) -> Iterator[Row]:
             yield [*name.split("/"), str(frames), f"{frames / seconds:.0f}", cost]
 
 
+def crowd_rows(results: Results) -> Iterator[Row]:
+    yield ["Tracking", "Mean, ms", "Median"]
+    for group, work, result in timed(results, "1080p"):
+        if group == "crowd":
+            times = [milliseconds(result[key]) for key in ("mean_ms", "median_ms")]
+            yield [f"{work.replace('-', ' ')} objects", *times]
+
+
 def soak_rows(results: Results) -> Iterator[Row]:
     yield ["Frames", "Host, MiB", "Device, MiB"]
     for result in results.values():
@@ -112,6 +120,7 @@ def markdown(results: Results) -> str:
         size_rows,
         peer_rows,
         stream_rows,
+        crowd_rows,
         command_rows,
         soak_rows,
         kernel_rows,
