@@ -3,11 +3,13 @@
 PYTHONPATH=tests /usr/bin/python3 tests/docs/draw_pictures.py
 """
 
+import itertools
 import re
 
 import cv2
 import numpy as np
 
+import doorway
 import pipelines
 import yard
 from paths import ROOT
@@ -47,3 +49,8 @@ jobs = (
     panel("watch: events and counts", f"{motion} ! {counting} show-mask=false", 57),
 )
 save("jobs", np.hstack(jobs))
+
+manual = (ROOT / "docs/recipes.md").read_text().replace("\\\n", "")
+counter = re.search(r"cudabgfg .* show-trails=true", manual)[0]
+*_, door = pipelines.run(counter, itertools.islice(doorway.frames(), 202), fps=yard.FPS)
+save("door", door.picture)

@@ -12,6 +12,7 @@ ELEMENTS = [
     "cudabgfg",
     "cudafacedetect",
     "cudahaardetect",
+    "cudavisiontrack",
     "cudavisionoverlay",
     "cudavisionjson",
     "cudavisiongate",
@@ -50,6 +51,7 @@ def test_the_reference_gives_every_property_default_and_choice(name):
 
     for key, (default, meaning) in reference.items():
         value = element.get_property(key)
+        value = value.get_name() if isinstance(value, Gst.Structure) else value
         assert getattr(value, "value_nick", value) == default, key
         for choice in getattr(value, "__enum_values__", {}).values():
             assert choice.value_nick == default or f"`{choice.value_nick}`" in meaning, key
