@@ -24,7 +24,7 @@ typedef struct
   GPtrArray *events;
   gchar *prefix;
   const gchar *ending;
-  GstPad *trigger;
+  GstPad *trigger; /* linked to the element's pad of that name */
 
   GArray *edges;
   guint next_edge;
@@ -91,7 +91,7 @@ send_edges (Cutter *cutter, GstPad *video, GstClockTime until)
 
     if (edge->time > until)
       break;
-    gst_pad_send_event (cutter->trigger,
+    gst_pad_push_event (cutter->trigger,
         gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM,
             gst_structure_new ("motion",
                 edge->begins ? "motion_begin" : "motion_finished",
@@ -112,7 +112,7 @@ on_frame (GstPad *video, GstPadProbeInfo *probe, gpointer data)
     time = cutter->next_frame_time;
   cutter->next_frame_time = time + cuv_get_frame_duration (frame);
   send_edges (cutter, video, time);
-  gst_pad_send_event (cutter->trigger,
+  gst_pad_push_event (cutter->trigger,
       gst_event_new_gap (to_running_time (video, time), GST_CLOCK_TIME_NONE));
   return GST_PAD_PROBE_OK;
 }
@@ -127,7 +127,7 @@ on_event (GstPad *video, GstPadProbeInfo *probe, gpointer data)
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_SEGMENT:
       gst_segment_init (&running_time, GST_FORMAT_TIME);
-      gst_pad_send_event (
+      gst_pad_push_event (
           cutter->trigger, gst_event_new_segment (&running_time));
       break;
     case GST_EVENT_EOS:
@@ -136,7 +136,7 @@ on_event (GstPad *video, GstPadProbeInfo *probe, gpointer data)
     case GST_EVENT_STREAM_START:
     case GST_EVENT_FLUSH_START:
     case GST_EVENT_FLUSH_STOP:
-      gst_pad_send_event (cutter->trigger, gst_event_ref (event));
+      gst_pad_push_event (cutter->trigger, gst_event_ref (event));
       break;
     default:
       break;
@@ -201,14 +201,17 @@ cut (Cutter *cutter, const gchar *path, GError **error)
       ? cuv_bin_make (
             cuv_reader_get_pipeline (reader), "cudavisionrecord", error)
       : NULL;
-  g_autoptr (GstPad) video = NULL, sound = NULL;
+  g_autoptr (GstPad) video = NULL, sound = NULL, trigger = NULL;
 
   if (!recorder)
     return FALSE;
   g_object_set (recorder, "max-duration", 0.0, NULL);
   g_signal_connect (
       recorder, "format-location", G_CALLBACK (name_clip), cutter);
-  cutter->trigger = gst_element_get_static_pad (recorder, "trigger");
+  trigger = gst_element_get_static_pad (recorder, "trigger");
+  cutter->trigger = gst_object_ref_sink (gst_pad_new ("events", GST_PAD_SRC));
+  gst_pad_set_active (cutter->trigger, TRUE);
+  gst_pad_link_full (cutter->trigger, trigger, GST_PAD_LINK_CHECK_NOTHING);
   video = gst_element_get_static_pad (recorder, "video");
   sound = gst_element_request_pad_simple (recorder, "audio");
   gst_pad_add_probe (video, GST_PAD_PROBE_TYPE_BUFFER, on_frame, cutter, NULL);
