@@ -7,6 +7,7 @@ algorithm_sources += files(
   'movers/outliner.c',
   'movers/trail.c',
   'movers/verdict.c',
+  'movers/view.c',
   'movers/zone-grid.c',
   'scene.c',
   'thumbnail.c',

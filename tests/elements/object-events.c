@@ -109,6 +109,32 @@ visit_as_the_light_goes (gint ms)
   return lane;
 }
 
+/* Crosses the picture in half a second. */
+static TestLane
+speeding (gint ms)
+{
+  return (TestLane){ .figure = { (ms - ENTRY_MS) * 3 / 10 - 30, 20,
+                         ms >= ENTRY_MS ? 50 : 0, 30 } };
+}
+
+/* Fills a third of the picture, and shifts from foot to foot. */
+static TestLane
+at_the_door (gint ms)
+{
+  return (TestLane){ .figure = { 40 + 5 * ABS (ms / 100 % 6 - 3), 0,
+                         ms >= ENTRY_MS ? 55 : 0, TEST_LANE_HEIGHT } };
+}
+
+/* The camera is knocked round, and a visitor comes a second later. */
+static TestLane
+visit_after_a_knock (gint ms)
+{
+  TestLane lane = visit (ms - 1000);
+
+  lane.pan_x = ms >= 1000 ? 70 : 0;
+  return lane;
+}
+
 GST_START_TEST (test_a_visit_is_reported_from_its_entry_until_it_stands)
 {
   static const gint steps[] = { 200, 100, 20 };
@@ -140,12 +166,26 @@ GST_START_TEST (test_every_method_gives_the_same_events)
 }
 GST_END_TEST
 
-GST_START_TEST (test_what_only_grows_is_motion)
+GST_START_TEST (test_what_grows_speeds_or_looms_is_motion)
 {
-  g_auto (Camera) camera = camera_new (TEST_CPU, 100, "");
+  static const Script scripts[] = { approach, speeding, at_the_door };
 
-  film (&camera, approach, 2000);
-  test_room_expect (camera.harness, "+1000 ");
+  for (gsize i = 0; i < G_N_ELEMENTS (scripts); i++) {
+    g_auto (Camera) camera = camera_new (TEST_CPU, 100, "");
+
+    film (&camera, scripts[i], 2000);
+    test_room_expect (camera.harness, "+1000 ");
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_new_view_is_learnt_at_once)
+{
+  g_auto (Camera) camera =
+      camera_new (TEST_CPU, 100, "scene-change-threshold=0");
+
+  film (&camera, visit_after_a_knock, 2700);
+  test_room_expect (camera.harness, "+2000 ");
 }
 GST_END_TEST
 
@@ -281,7 +321,8 @@ add_tests (TCase *tcase)
       tcase, test_a_visit_is_reported_from_its_entry_until_it_stands);
   test_add_on_each_backend (tcase, test_weather_is_no_motion_and_hides_none);
   tcase_add_test (tcase, test_every_method_gives_the_same_events);
-  tcase_add_test (tcase, test_what_only_grows_is_motion);
+  tcase_add_test (tcase, test_what_grows_speeds_or_looms_is_motion);
+  tcase_add_test (tcase, test_a_new_view_is_learnt_at_once);
   tcase_add_test (tcase, test_swaying_is_no_motion);
   tcase_add_test (tcase, test_an_object_counts_for_the_zones_that_it_is_in);
   tcase_add_test (

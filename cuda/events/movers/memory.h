@@ -33,6 +33,7 @@ enum
   CUV_STATE_CHANGED = 1 << 8, /* it is not as in the empty scene */
   CUV_STATE_JUMPED = 1 << 9, /* nor as it was a moment ago */
   CUV_STATE_LASTED = 1 << 10, /* the change is not fleeting */
+  CUV_STATE_HAD_JUMPED = 1 << 11, /* in the last frame */
 };
 
 /* Shares of the way to go in this frame. */
@@ -164,6 +165,7 @@ cuv_memory_learn (const CuvMemory *memory, const CuvCameraChange *camera,
   bool was_brighter = (before[(CUV_PLANE_USUAL + CUV_SKETCH_LUMA) * size] >=
                           CUV_WHITE_LEVEL << CUV_LEVEL_SHIFT) &
       (pixel >> 24 > usual >> 24);
+  bool had_jumped = steady_ms == 0;
   int32_t roused = cuv_max (unrest, threshold << CUV_LEVEL_SHIFT);
   int32_t usual_rate, recent_rate = jumped ? CUV_RATE_ONE : rates.recent;
 
@@ -191,5 +193,6 @@ cuv_memory_learn (const CuvMemory *memory, const CuvCameraChange *camera,
   cuv_memory_store (memory, CUV_PLANE_CHANGED_MS, index,
       changed * cuv_min (changed_ms + memory->elapsed_ms, CUV_FLEETING_MS));
   return threshold | changed * CUV_STATE_CHANGED | jumped * CUV_STATE_JUMPED |
-      (changed_ms == CUV_FLEETING_MS) * CUV_STATE_LASTED;
+      (changed_ms == CUV_FLEETING_MS) * CUV_STATE_LASTED |
+      had_jumped * CUV_STATE_HAD_JUMPED;
 }

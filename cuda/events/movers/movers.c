@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "events/movers/verdict.h"
+#include "events/movers/view.h"
 #include "track/tracker.h"
 
 /* Frames that come sooner are passed over. They would tell little more, and
@@ -15,13 +16,9 @@
 #define TRUST_SECONDS 3.0F
 /* Less if it has only just passed, or where leaves may take over its trail. */
 #define SHORT_TRUST_SECONDS 1.0F
-/* The camera is turning if it has gone so far in about so long. */
-#define KEPT_SECONDS 4.0F
-#define LEAST_TURN 3.0F
-#define TURN_SECONDS 2.0F
+/* In the sketch's pixels. */
 #define LEAST_STIR 1.5F
 #define SPARED_MARGIN 3
-#define SPECKS_SECONDS 1.0F
 
 typedef struct
 {
@@ -47,11 +44,7 @@ struct CuvMovers
   CuvMoment now;
   gfloat seconds; /* since the last frame */
   guint64 n_frames; /* since the scene was forgotten */
-  gint view_x, view_y; /* where the camera has turned to */
-  gfloat turn_x, turn_y; /* the recent part of that */
-  gboolean is_turning, is_zooming;
-  gboolean light_has_changed;
-  gfloat specks, usually_found;
+  CuvView view;
   guint64 attended_until; /* a confirmed thing may be what hides the view */
   CuvSpared spared;
   Candidate candidates[MOST_CANDIDATES];
@@ -101,7 +94,7 @@ cuv_movers_forget (CuvMovers *self)
   cuv_outliner_forget (self->outliner);
   cuv_tracker_forget (self->tracker);
   self->n_frames = 0;
-  self->view_x = self->view_y = self->spared.count = 0;
+  self->view.x = self->view.y = self->spared.count = 0;
   for (guint i = 0; i < MOST_CANDIDATES; i++)
     self->candidates[i].id = 0;
 }
@@ -117,40 +110,8 @@ cuv_movers_start (CuvMovers *self, const CuvFrame *frame, CuvMoment now)
   self->now = now;
   self->n_frames++;
   cuv_outliner_start (self->outliner, frame, self->seconds, &self->spared,
-      self->light_has_changed);
+      self->view.light_has_changed);
   cuv_backend_mark (self->backend);
-}
-
-/* Whether the camera has moved further, or otherwise, than a shift follows.
- * Even someone at the lens leaves a part of the view as it was. */
-static gboolean
-has_lost_scene (CuvMovers *self, const CuvBlobs *blobs)
-{
-  gfloat n_kept = (gfloat) self->outlines->camera->n_kept;
-  gboolean is_gone = self->is_turning
-      ? n_kept < self->usually_found / 2 && blobs->outlined_share > 0.04F
-      : n_kept < self->usually_found / 5 && blobs->outlined_share > 0.15F;
-
-  if (is_gone && self->now.time >= self->attended_until)
-    return TRUE;
-  self->usually_found = MAX (n_kept,
-      self->usually_found * (1 - MIN (self->seconds / KEPT_SECONDS, 0.5F)));
-  return FALSE;
-}
-
-static void
-follow_camera (CuvMovers *self)
-{
-  const CuvCameraChange *camera = self->outlines->camera;
-  gfloat kept = MAX (1 - self->seconds / TURN_SECONDS, 0);
-
-  self->view_x += camera->shift_x;
-  self->view_y += camera->shift_y;
-  self->turn_x = self->turn_x * kept + (gfloat) camera->shift_x;
-  self->turn_y = self->turn_y * kept + (gfloat) camera->shift_y;
-  self->is_turning =
-      MAX (fabsf (self->turn_x), fabsf (self->turn_y)) >= LEAST_TURN;
-  self->is_zooming = camera->n_strayed > MAX (camera->n_kept / 2, 3);
 }
 
 /* Takes the place of the one that has been gone longest, if it is new. */
@@ -180,20 +141,20 @@ static CuvStep
 measure (const CuvMovers *self, const CuvBlob *blob, guint64 n_missed)
 {
   CuvStep step = { self->now, blob->zones, blob->borders, { { 0 } } };
-  gint left = blob->box.x + self->view_x, top = blob->box.y + self->view_y;
+  gint left = blob->box.x + self->view.x, top = blob->box.y + self->view.y;
   gfloat *of = step.measures.of;
 
   for (gint mark = 0; mark < CUV_MARKS; mark++)
     of[mark] = (gfloat) blob->counts[mark];
-  of[CUV_MEASURE_X] = blob->x + (gfloat) self->view_x;
-  of[CUV_MEASURE_Y] = blob->y + (gfloat) self->view_y;
+  of[CUV_MEASURE_X] = blob->x + (gfloat) self->view.x;
+  of[CUV_MEASURE_Y] = blob->y + (gfloat) self->view.y;
   of[CUV_MEASURE_LEFT] = (gfloat) left;
   of[CUV_MEASURE_TOP] = (gfloat) top;
   of[CUV_MEASURE_RIGHT] = (gfloat) (left + blob->box.width);
   of[CUV_MEASURE_BOTTOM] = (gfloat) (top + blob->box.height);
   of[CUV_MEASURE_CELLS] = (gfloat) blob->n_cells;
   of[CUV_MEASURE_CLUTTER] =
-      self->is_turning || self->is_zooming ? 1 : blob->clutter;
+      self->view.is_turning || self->view.is_zooming ? 1 : blob->clutter;
   of[CUV_MEASURE_HABIT] = blob->habit;
   of[CUV_MEASURE_MISSED] = (gfloat) n_missed;
   return step;
@@ -237,7 +198,7 @@ static void
 judge (CuvMovers *self, Candidate *candidate)
 {
   const CuvTrail *trail = &candidate->trail;
-  CuvJudgement judgement = cuv_verdict_reach (trail, self->specks);
+  CuvJudgement judgement = cuv_verdict_reach (trail, self->view.specks);
   gboolean was_confirmed = candidate->is_confirmed;
 
   if (cuv_verdict_confirms (judgement.verdict)) {
@@ -349,18 +310,18 @@ cuv_movers_finish (
   if (self->n_frames == 1)
     return movement;
 
-  cuv_zone_grid_update (&self->zones, self->outlines, zones, ignored);
+  if (cuv_zone_grid_update (&self->zones, self->outlines, zones, ignored)) {
+    for (guint i = 0; i < MOST_CANDIDATES; i++)
+      cuv_trail_forget_zones (&self->candidates[i].trail);
+  }
   blobs = cuv_blob_finder_run (self->finder, self->seconds, &self->spared);
-  movement->has_lost_scene = has_lost_scene (self, blobs);
+  movement->has_lost_scene = self->now.time >= self->attended_until &&
+      cuv_view_is_lost (&self->view, self->outlines->camera, blobs);
   if (movement->has_lost_scene) {
     cuv_movers_forget (self);
     return movement;
   }
-  self->light_has_changed =
-      blobs->relit_share > MAX (0.02F, 2 * blobs->covered_share);
-  follow_camera (self);
-  self->specks += ((gfloat) blobs->n_specks - self->specks) *
-      MIN (self->seconds / SPECKS_SECONDS, 1);
+  cuv_view_update (&self->view, self->outlines->camera, blobs, self->seconds);
   follow_blobs (self, blobs);
   return movement;
 }

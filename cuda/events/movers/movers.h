@@ -32,16 +32,16 @@ typedef struct CuvMovers CuvMovers;
 /* For frames of this size. */
 CuvMovers *cuv_movers_new (
     CuvBackend *backend, gint width, gint height, GError **error);
-void cuv_movers_free (CuvMovers *movers);
+void cuv_movers_free (CuvMovers *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvMovers, cuv_movers_free)
 
-gboolean cuv_movers_fit (const CuvMovers *movers, const CuvFrame *frame);
+gboolean cuv_movers_fit (const CuvMovers *self, const CuvFrame *frame);
 /* The next frame is taken for the empty scene. */
-void cuv_movers_forget (CuvMovers *movers);
+void cuv_movers_forget (CuvMovers *self);
 
 /* Queues the work on @frame. */
-void cuv_movers_start (CuvMovers *movers, const CuvFrame *frame, CuvMoment now);
+void cuv_movers_start (CuvMovers *self, const CuvFrame *frame, CuvMoment now);
 /* Waits for that, but not for work that was queued later. Either list of zones
  * may be NULL. The result is valid until the next start. */
 const CuvMovement *cuv_movers_finish (
-    CuvMovers *movers, CuvZones *zones, CuvZones *ignored, GError **error);
+    CuvMovers *self, CuvZones *zones, CuvZones *ignored, GError **error);

@@ -75,7 +75,7 @@ cuv_outline_is_here (const CuvComparison *view, int32_t sign, int32_t threshold)
     return false;
   for (int i = 0; i < 9; i++) {
     int32_t dx = 2 * (i % 3 - 1), dy = 2 * (i / 3 - 1);
-    int32_t near = cuv_level_seen (view, dx, dy), step, slope;
+    int32_t near = cuv_level_seen (view, dx, dy), step, slope, blur;
 
     if (sign * (seen - near) <= threshold)
       continue;
@@ -83,7 +83,11 @@ cuv_outline_is_here (const CuvComparison *view, int32_t sign, int32_t threshold)
     slope = near -
         cuv_level_relight (
             view, cuv_level_expected (view, dx, dy), 2 * dx, 2 * dy);
-    if (sign * step - cuv_max (sign * slope, 0) > threshold)
+    /* What is bright and blurred is at the lens, or is glare. */
+    blur = sign > 0
+        ? cuv_level_change (view, -dx, -dy) - cuv_level_change (view, 0, 0)
+        : 0;
+    if (sign * step - cuv_max (sign * slope, 0) - cuv_max (blur, 0) > threshold)
       return true;
   }
   return false;
@@ -154,7 +158,7 @@ CUV_INLINE uint32_t
 cuv_outline_mark (CuvComparison view, uint32_t state, int32_t noise, int odd)
 {
   int32_t threshold = (int32_t) (state & CUV_STATE_THRESHOLD), own_threshold;
-  bool is_bright;
+  bool is_bright, is_fresh = state & CUV_STATE_JUMPED;
 
   view.channel = cuv_outline_choose_channel (*view.seen, *view.expected);
   own_threshold = threshold << (view.channel != CUV_SKETCH_LUMA);
@@ -163,9 +167,14 @@ cuv_outline_mark (CuvComparison view, uint32_t state, int32_t noise, int odd)
     view.channel = CUV_SKETCH_LUMA;
     return cuv_texture_mark (&view, 2 - 2 * odd, 2 * odd, threshold, noise);
   }
-  if (is_bright && !(state & CUV_STATE_LASTED) &&
-      !cuv_outline_is_thick (&view, own_threshold))
-    return 0;
+  /* A thin bright mark counts a frame late, and is fresh then. */
+  if (is_bright &&
+      (!(state & CUV_STATE_LASTED) || (state & CUV_STATE_HAD_JUMPED)) &&
+      !cuv_outline_is_thick (&view, own_threshold)) {
+    if (!(state & CUV_STATE_LASTED))
+      return 0;
+    is_fresh = true;
+  }
   return 1 << CUV_MARK_OUTLINE | is_bright << CUV_MARK_BRIGHT |
-      (state & CUV_STATE_JUMPED ? 1 << CUV_MARK_FRESH : 0);
+      is_fresh << CUV_MARK_FRESH;
 }

@@ -35,6 +35,13 @@ cuv_trail_add (CuvTrail *trail, const CuvStep *step)
   trail->n_steps++;
 }
 
+void
+cuv_trail_forget_zones (CuvTrail *trail)
+{
+  for (guint i = 0; i < MIN (trail->n_steps, CUV_TRAIL_STEPS); i++)
+    trail->steps[i].zones = 0;
+}
+
 static CuvMeasures
 average (const CuvTrail *trail, guint first_age, guint end_age)
 {

@@ -13,7 +13,7 @@ typedef enum
   CUV_MEASURE_OUTLINE = CUV_MARK_OUTLINE, /* and the other marks' counts */
   CUV_MEASURE_X = CUV_MARKS,
   CUV_MEASURE_Y,
-  CUV_MEASURE_LEFT,
+  CUV_MEASURE_LEFT, /* the sides are in the order of the borders' bits */
   CUV_MEASURE_TOP,
   CUV_MEASURE_RIGHT,
   CUV_MEASURE_BOTTOM,
@@ -58,6 +58,8 @@ typedef struct
 } CuvStretch;
 
 void cuv_trail_add (CuvTrail *trail, const CuvStep *step);
+/* For when the zones have changed, and their bits with them. */
+void cuv_trail_forget_zones (CuvTrail *trail);
 /* Step 0 is the last. NULL if the trail does not reach so far back. */
 const CuvStep *cuv_trail_get (const CuvTrail *trail, guint age);
 /* The shortest stretch of at least @seconds, if the trail has one. */

@@ -8,23 +8,36 @@
 #define LAST (CUV_STRETCH_PARTS - 1)
 
 /* Stretches double from this, so that a slow thing has time to get somewhere.
- */
+ * The shortest is a glimpse. */
 #define SHORTEST_SECONDS 0.24F
 #define N_STRETCHES 6
 #define GLIMPSE_SECONDS 0.47F
-
+/* Nothing sways in one direction, and no insect stays before the lens, for so
+ * long. */
 #define SWAY_SECONDS 3.0F
+#define FLIGHT_SECONDS 0.85F
+
+/* A size is a box's longer side, and an outline a count of pixels. */
 #define LEAST_SIZE 6.0F
 #define LEAST_OUTLINE 10.0F
-#define LEAST_TRAVEL 3.0F
-#define FAR_ENOUGH 8.0F
-#define MOST_SIZES_PER_SECOND 9.0F
 #define LARGE_SIZE 20.0F
 #define LARGEST_MOTE 14.0F
-#define FLIGHT_SECONDS 0.85F
-#define ALL_BRIGHT 0.85F
 #define LEAST_LOOMING 600.0F
-#define MOST_SPECKS 4.0F
+#define LEAST_OUTLINE_IN_CELL 3.5F
+
+#define LEAST_TRAVEL 3.0F
+#define FAR_ENOUGH 8.0F
+/* A sprinter makes 5, and a car on a motorway 8. */
+#define MOST_SIZES_PER_SECOND 9.0F
+/* Of a stretch's travel or growth, between two parts. Even would be a third. */
+#define LEAST_PROGRESS (1 / 7.0F)
+
+#define ALL_BRIGHT 0.85F
+/* Specks in a frame. A lone one counts itself. */
+#define SPECKS_OF_DUST 1.5F
+#define SPECKS_OF_SNOW 4.0F
+#define MOST_HABIT 0.12F
+#define MOST_CLUTTER 0.12F
 
 static gfloat
 length_of (gfloat x, gfloat y)
@@ -101,7 +114,7 @@ travels_steadily (const CuvStretch *stretch)
     gfloat across = change_of (stretch, CUV_MEASURE_X, part, part + 1);
     gfloat down = change_of (stretch, CUV_MEASURE_Y, part, part + 1);
 
-    if (across * x + down * y < travel * travel / 7)
+    if (across * x + down * y < LEAST_PROGRESS * travel * travel)
       return FALSE;
     path += length_of (across, down);
   }
@@ -126,7 +139,7 @@ grows_steadily (const CuvStretch *stretch)
     return FALSE;
   for (gint part = FIRST; part < LAST; part++) {
     if ((height_of (&parts[part + 1]) - height_of (&parts[part])) / growth <
-        1 / 7.F)
+        LEAST_PROGRESS)
       return FALSE;
   }
   return width_of (&stretch->mean) >= 5 && height_of (&parts[FIRST]) >= 14;
@@ -180,12 +193,16 @@ holds_together (const CuvStretch *stretch)
   return stretch->mean.of[CUV_MEASURE_MISSED] <= 0.25F;
 }
 
-/* Nothing sways for seconds in one direction, so a long stretch needs less. */
-static gfloat
-least_travel (const CuvStretch *stretch)
+static gboolean
+goes_far_enough (const CuvStretch *stretch)
 {
-  return CLAMP (size_of (&stretch->mean) / 4, LEAST_TRAVEL,
-      stretch->seconds > SWAY_SECONDS ? LEAST_TRAVEL : FAR_ENOUGH);
+  gfloat travel = travel_of (stretch);
+
+  /* The middle of what creeps into view goes at half its speed. */
+  if (stretch->seconds > SWAY_SECONDS)
+    return travel >= LEAST_TRAVEL * (stretch->borders ? 2 / 3.0F : 1);
+  return travel >=
+      CLAMP (size_of (&stretch->mean) / 4, LEAST_TRAVEL, FAR_ENOUGH);
 }
 
 /* An outline that moves keeps coming to new pixels. The middle of scattered
@@ -195,9 +212,21 @@ is_renewed (const CuvStretch *stretch)
 {
   const gfloat *mean = stretch->mean.of;
   gfloat n_steps = (gfloat) stretch->n_steps;
-  gfloat renewals = MAX (MIN (travel_of (stretch) / 4, n_steps / 3), 1.25F);
+  gfloat travel = travel_of (stretch);
+  gfloat renewals = MAX (MIN (travel / 4, n_steps / 3), 1.25F);
+  /* What is long and goes lengthwise renews only its ends. */
+  gfloat facing =
+      fabsf (change_of (stretch, CUV_MEASURE_X, FIRST, LAST)) > travel / 2
+      ? CLAMP (height_of (&stretch->mean) / width_of (&stretch->mean), 0.5F, 1)
+      : 1;
   gint n_stale = 0;
 
+  renewals *= facing;
+  /* A solid edge jumps at each pixel that it creeps over. A cloud's fades in.
+   */
+  renewals = MAX (renewals,
+      MIN (1.25F * travel, n_steps / 4) *
+          (stretch->seconds > SWAY_SECONDS / 2 ? 1 : facing));
   for (gint part = FIRST; part <= LAST; part++)
     n_stale += 15 * stretch->parts[part].of[CUV_MARK_FRESH] <
         stretch->parts[part].of[CUV_MEASURE_OUTLINE];
@@ -228,14 +257,18 @@ is_airborne (const CuvStretch *stretch, gfloat specks)
   gfloat down = change_of (stretch, CUV_MEASURE_Y, FIRST, LAST);
   gboolean is_round = size < 1.5F * MIN (width_of (mean), height_of (mean));
   gboolean is_figure = walks (stretch) && height_of (mean) >= 10;
-  gboolean is_snowing = specks > MOST_SPECKS;
+  gboolean is_snowing = specks > SPECKS_OF_SNOW;
+  /* Dust is tiny, or comes in company, or the scene shows through it. */
+  gboolean is_mote = is_round && size < LARGEST_MOTE &&
+      (size < LARGEST_MOTE * 0.6F || specks > SPECKS_OF_DUST ||
+          mean->of[CUV_MARK_RELIT] > mean->of[CUV_MARK_COVERED]);
   gfloat large = LARGE_SIZE * (is_snowing && down > across / 2 ? 2 : 1);
 
   if (mean->of[CUV_MARK_BRIGHT] < ALL_BRIGHT * outline ||
       (size >= large && outline >= 4 * large))
     return FALSE;
   return stretch->seconds < FLIGHT_SECONDS || (is_snowing && !is_figure) ||
-      (is_round && size < LARGEST_MOTE);
+      is_mote;
 }
 
 /* Among leaves, on water or while the camera turns, marks come and go all
@@ -245,15 +278,19 @@ is_restless (const CuvMeasures *blob)
 {
   gboolean is_slight = blob->of[CUV_MEASURE_OUTLINE] < 4 * LEAST_OUTLINE;
 
-  return blob->of[CUV_MEASURE_HABIT] > 0.12F ||
-      blob->of[CUV_MEASURE_CLUTTER] > (is_slight ? 0.06F : 0.12F);
+  return blob->of[CUV_MEASURE_HABIT] > MOST_HABIT ||
+      blob->of[CUV_MEASURE_CLUTTER] >
+      (is_slight ? MOST_CLUTTER / 2 : MOST_CLUTTER);
 }
 
-/* Chance does not carry one shape far along a smooth path. */
+/* Chance does not carry one shape far along a smooth path. A gust carries a
+ * spray of leaves some way, so what is as sparse must go twice as far. */
 static gboolean
 stands_out (const CuvStretch *stretch)
 {
   gfloat travel = travel_of (stretch);
+  gboolean is_sparse = stretch->mean.of[CUV_MEASURE_OUTLINE] <
+      5 * stretch->mean.of[CUV_MEASURE_CELLS];
 
   for (gint part = FIRST; part <= LAST; part++) {
     const CuvMeasures *blob = &stretch->parts[part];
@@ -264,7 +301,8 @@ stands_out (const CuvStretch *stretch)
             size_of (blob) < 0.7F * size_of (&stretch->mean)))
       return FALSE;
   }
-  return travel >= 2 * FAR_ENOUGH && advance_of (stretch, TRUE) > travel / 2 &&
+  return travel >= (is_sparse ? 4 : 2) * FAR_ENOUGH &&
+      advance_of (stretch, TRUE) > travel / 2 &&
       stretch->mean.of[CUV_MEASURE_OUTLINE] >= 2.5F * LEAST_OUTLINE &&
       stretch->mean.of[CUV_MEASURE_MISSED] < 0.1F &&
       stretch->mean.of[CUV_MEASURE_FLUTTER] < 0.22F &&
@@ -312,7 +350,7 @@ judge_stretch (const CuvStretch *stretch, gfloat specks)
   const gfloat *mean = stretch->mean.of;
   gfloat outline = mean[CUV_MEASURE_OUTLINE], size = size_of (&stretch->mean);
   gfloat travel = travel_of (stretch);
-  gboolean goes_far = travel >= least_travel (stretch);
+  gboolean goes_far = goes_far_enough (stretch);
   gboolean travels = goes_far && travels_steadily (stretch);
   gboolean grows = grows_steadily (stretch);
 
@@ -326,7 +364,7 @@ judge_stretch (const CuvStretch *stretch, gfloat specks)
   if (!travels && !grows)
     return goes_far ? CUV_VERDICT_ERRATIC : CUV_VERDICT_IN_PLACE;
   if (!holds_together (stretch) ||
-      outline < 3.5F * (mean[CUV_MEASURE_CELLS] - 1))
+      outline < LEAST_OUTLINE_IN_CELL * (mean[CUV_MEASURE_CELLS] - 1))
     return CUV_VERDICT_FLICKERS;
   if (is_too_small (stretch))
     return CUV_VERDICT_SMALL;

@@ -25,7 +25,7 @@ paint (guint32 *pixels, const CuvBits *scratch, const CuvZone *zone, guint bit)
   }
 }
 
-void
+gboolean
 cuv_zone_grid_update (CuvZoneGrid *grid, const CuvOutlines *shape,
     CuvZones *zones, CuvZones *ignored)
 {
@@ -37,7 +37,7 @@ cuv_zone_grid_update (CuvZoneGrid *grid, const CuvOutlines *shape,
   g_autofree guint32 *is_ignored = NULL;
 
   if (grid->pixel_zones && grid->zones == zones && grid->ignored == ignored)
-    return;
+    return FALSE;
   cuv_zone_grid_clear (grid);
   grid->zones = zones ? cuv_zones_ref (zones) : NULL;
   grid->ignored = ignored ? cuv_zones_ref (ignored) : NULL;
@@ -45,7 +45,8 @@ cuv_zone_grid_update (CuvZoneGrid *grid, const CuvOutlines *shape,
   grid->cell_zones = g_new0 (guint32, n_cells);
   grid->cell_masks = g_new0 (guint32, n_cells);
   is_ignored = g_new0 (guint32, (gsize) width * height);
-  scratch.words = words = g_new (guint32, cuv_bits_count_words (&scratch));
+  words = g_new (guint32, cuv_bits_count_words (&scratch));
+  scratch.words = words;
 
   for (guint i = 0; i < n_zones; i++)
     paint (grid->pixel_zones, &scratch, &zones->zones[i], i);
@@ -61,4 +62,5 @@ cuv_zone_grid_update (CuvZoneGrid *grid, const CuvOutlines *shape,
       grid->cell_masks[cell] |= ~CUV_CELL_OUTLINE |
           1U << (y % CUV_CELL_SIDE * CUV_CELL_SIDE + x % CUV_CELL_SIDE);
   }
+  return TRUE;
 }

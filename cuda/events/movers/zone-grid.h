@@ -17,7 +17,8 @@ typedef struct
   guint32 *cell_masks;
 } CuvZoneGrid;
 
-/* Draws the zones, unless @grid has them already. Either may be NULL. */
-void cuv_zone_grid_update (CuvZoneGrid *grid, const CuvOutlines *shape,
+/* Draws the zones, unless @grid has them already. Either may be NULL. Returns
+ * whether it drew. */
+gboolean cuv_zone_grid_update (CuvZoneGrid *grid, const CuvOutlines *shape,
     CuvZones *zones, CuvZones *ignored);
 void cuv_zone_grid_clear (CuvZoneGrid *grid);
