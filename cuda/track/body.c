@@ -30,6 +30,16 @@
 #define USUAL_PER_WAY 0.25F
 #define USUAL_OF_GAIN 0.1F
 #define RETURN_IN_MERGE 1.5F
+/* A region that fills less than this share of its box has grown by something
+ * thin, such as a branch. That is doubted more, and learnt more slowly. */
+#define THIN_FILL 0.38F
+#define DOUBT_OF_THIN 2.5F
+#define USUAL_OF_THIN 0.4F
+/* A track with this share of a shared region's height takes its scale from it,
+ * at this rate. */
+#define FULL_HEIGHT 0.85F
+#define SCALE_PER_WAY 0.15F
+/* Rates for the mass, as for a change that lasts. */
 #define MASS_PER_WAY 0.5F
 #define MASS_OF_GAIN 3.0F
 
@@ -154,6 +164,11 @@ judge_region (
       find_rate (body, follower, gain, MISFIT_PER_WAY, MISFIT_OF_GAIN);
   if (gain * *misfit > 0)
     judgement.belief = BELIEF * MIN (1, cuv_square (*misfit / gain));
+  if (unusual > 0 && body->evidence.mass < THIN_FILL * cuv_box_area (seen)) {
+    judgement.belief = 0;
+    judgement.doubt = DOUBT_OF_THIN;
+    most *= USUAL_OF_THIN;
+  }
   if (recovery > 0) {
     gfloat share = MIN (recovery / fabsf (gain), 1);
 
@@ -232,6 +247,22 @@ correct_merged (CuvBody *body, const CuvFollower *follower, gint axis)
     body->estimate.box.edge[axis][end] += cuv_outwards (end) * lack / 2;
 }
 
+/* Those who walk side by side shrink and grow together. */
+static void
+follow_perspective (CuvBody *body, const CuvFollower *follower)
+{
+  gfloat height =
+      cuv_box_length (CUV_BOX (follower, body->evidence.shared), CUV_Y);
+  gfloat most = find_rate (body, follower, 0, SCALE_PER_WAY, 0);
+  gfloat change = CLAMP (height / body->usual[CUV_Y] - 1, -most, most);
+
+  if (body->usual[CUV_Y] < FULL_HEIGHT * height)
+    return;
+  for (gint axis = 0; axis < CUV_AXES; axis++)
+    body->usual[axis] *= 1 + change;
+  body->mass *= cuv_square (1 + change);
+}
+
 /* A track inside a region that another fills alone may not be there at all. */
 static gboolean
 shows_in_merge (const CuvBody *body, const CuvFollower *follower)
@@ -258,8 +289,10 @@ cuv_body_correct (CuvBody *body, const CuvFollower *follower)
       correct_alone (body, follower, axis);
   }
   measure_size (body);
-  if (body->is_merged)
+  if (body->is_merged) {
+    follow_perspective (body, follower);
     return shows_in_merge (body, follower);
+  }
   body->mass +=
       gain * find_rate (body, follower, gain, MASS_PER_WAY, MASS_OF_GAIN);
   body->peak_mass = MAX (body->peak_mass, body->mass);

@@ -181,6 +181,28 @@ GST_START_TEST (test_people_who_came_together_part)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_pair_recedes_in_one_region)
+{
+  g_auto (Film) film = film_new (__i__);
+  gdouble x = 0, scale = 1;
+
+  while (now (&film) < 16) {
+    scale = 1 - 0.03 * now (&film);
+    x = 20 + 33 * now (&film);
+    if (now (&film) < 2) {
+      add (&film, x, 100, 50 * scale, 140 * scale);
+      add (&film, x + 56 * scale, 100, 50 * scale, 140 * scale);
+    } else {
+      add (&film, x, 100, 106 * scale, 140 * scale);
+    }
+    shoot (&film);
+  }
+  fail_unless (find (&film, x, 100, 50 * scale, 140 * scale));
+  fail_unless (find (&film, x + 56 * scale, 100, 50 * scale, 140 * scale));
+  fail_unless_equals_int (film.last_id, 2);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_id_outlasts_a_post)
 {
   static const struct
@@ -369,6 +391,7 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (tcase, test_parts_join_and_specks_drop, 0, n_cameras);
   tcase_add_loop_test (tcase, test_ids_outlast_a_merge, 0, n_cameras);
   tcase_add_loop_test (tcase, test_people_who_came_together_part, 0, n_cameras);
+  tcase_add_loop_test (tcase, test_pair_recedes_in_one_region, 0, n_cameras);
   tcase_add_loop_test (tcase, test_id_outlasts_a_post, 0, n_cameras);
   tcase_add_loop_test (
       tcase, test_one_who_fades_stays_and_leaves_a_ghost, 0, n_cameras);
