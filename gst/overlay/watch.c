@@ -155,17 +155,17 @@ gst_cuda_vision_watch_element (GstElement *element)
 {
   /* Overlays in several branches share the watch. */
   static GMutex lock;
-  g_autoptr (GMutexLocker) locker = NULL;
   GstCudaVisionWatch *watch;
 
   if (!gst_cuda_vision_is_mover (element))
     return NULL;
-  locker = g_mutex_locker_new (&lock);
+  g_mutex_lock (&lock);
   watch = g_object_get_data (G_OBJECT (element), WATCH_KEY);
   if (!watch) {
     watch = new_watch (element);
     g_object_set_data_full (G_OBJECT (element), WATCH_KEY, watch, free_watch);
   }
+  g_mutex_unlock (&lock);
   return watch;
 }
 
