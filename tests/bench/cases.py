@@ -68,6 +68,15 @@ WORKS = {
     "yunet-plain": network("YuNet, no large faces", "large-faces=false"),
     "track": Work("Tracking of KNN's regions", "cudabgfg ! cudavisiontrack", SETTLED),
     "overlay": Work("Overlay of KNN's mask and boxes", "cudabgfg ! cudavisionoverlay", SETTLED),
+    "overlay-blur": Work(
+        "Blur of KNN's boxes", "cudabgfg ! cudavisionoverlay redact=blur show-mask=false", SETTLED
+    ),
+    "overlay-tracks": Work(
+        "Overlay of labels, trails and a line",
+        'cudabgfg ! cudavisiontrack lines="0.5,0 0.5,1" '
+        "! cudavisionoverlay show-labels=true show-trails=true",
+        SETTLED,
+    ),
 }
 
 
@@ -125,7 +134,7 @@ ELEMENT_CASES = [
     *(
         on_cpu("cpu", name, f"{work.pipeline} backend=cpu", "cudabgfg backend=cpu")
         for name, work in WORKS.items()
-        if name not in ("mog2", "track", "overlay")
+        if name not in ("mog2", "track") and not name.startswith("overlay")
     ),
     *(facedetect(name) for name in CASCADES),
     crowd("motion", 50),
