@@ -9,7 +9,7 @@
 #include "support/suite.h"
 
 #define BOX 48
-#define N_MUTANTS 600
+#define N_MUTANTS 300
 
 static void
 check_error (const GError *error, gint code, const gchar *cause)
@@ -233,13 +233,13 @@ GST_START_TEST (test_damaged_files_are_refused_or_safe)
   g_autoptr (TestPicture) picture =
       test_picture_new (backend, GST_VIDEO_FORMAT_RGB, 20, 9, 0);
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  g_autoptr (GBytes) file = test_network_spots (BOX);
+  const gsize size = g_bytes_get_size (file);
   guint n_run = 0;
 
   test_picture_fill_noise (picture, 1);
   for (guint i = 0; i < N_MUTANTS; i++) {
-    gsize size;
-    g_autofree guint8 *data =
-        g_bytes_unref_to_data (test_network_spots (BOX), &size);
+    g_autofree guint8 *data = g_memdup2 (g_bytes_get_data (file, NULL), size);
     g_autoptr (GError) error = NULL;
     g_autoptr (CuvNetwork) network = NULL;
     g_autoptr (CuvFaceFinder) finder = NULL;

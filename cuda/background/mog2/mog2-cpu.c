@@ -22,7 +22,7 @@ CUV_INLINE uint32_t
 match_heaviest (CuvMog2Mixture first, const CuvMog2Rules *rules,
     const uint32_t *pixels, Word *word)
 {
-  const int n_channels = first.n_channels;
+  const int n_channels = first.n_channels == 1 ? 1 : 3;
   float *weights = cuv_mog2_weight (first, 0);
   float *values = cuv_mog2_find_in_run (first);
   const int32_t may_learn = -(rules->rate > 0);
