@@ -17,6 +17,7 @@
 #include "base/settings.h"
 #include "cudavision.h"
 #include "detect/haar-settings.h"
+#include "detect/suppliers.h"
 #include "meta/reader.h"
 
 GST_DEBUG_CATEGORY_STATIC (debug_category);
@@ -99,29 +100,35 @@ plan_motion_search (GstCudaHaarDetect *self, GstBuffer *buffer,
   return search->mask != NULL;
 }
 
-/* No error, as other plugins' detectors attach nothing if they find nothing. */
-static void
-check_for_upstream (GstCudaHaarDetect *self, GstBuffer *buffer, guint n_objects)
+static gboolean
+check_for_upstream (
+    GstCudaHaarDetect *self, GstBuffer *buffer, guint n_objects, GError **error)
 {
   if (!self->has_checked_upstream && n_objects == 0 &&
-      !gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME))
-    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
-        ("search=objects needs objects to look inside, and the first frame has "
-         "none. Add another cudahaardetect, cudafacedetect or cudabgfg before "
-         "this one, unless another plugin attaches boxes to later frames."),
-        (NULL));
+      !gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_OBJECTS_META_NAME) &&
+      !gst_cuda_vision_may_get_foreign_boxes (
+          GST_BASE_TRANSFORM_SINK_PAD (self))) {
+    g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_INPUT,
+        "search=objects needs objects to look inside, but the frame has none. "
+        "Add another cudahaardetect, cudafacedetect, cudabgfg or another "
+        "plugin's detector before this one.");
+    return FALSE;
+  }
   self->has_checked_upstream = TRUE;
+  return TRUE;
 }
 
-static void
+static gboolean
 plan_objects_search (GstCudaHaarDetect *self, GstBuffer *buffer,
-    const gchar *label, GstCudaVisionResults *results, CuvSearch *search)
+    const gchar *label, GstCudaVisionResults *results, CuvSearch *search,
+    GError **error)
 {
   const CuvView *view = gst_cuda_vision_detector_get_view (&self->parent);
   g_autoptr (GArray) upstream =
       gst_cuda_vision_read_findings (buffer, view->width, view->height);
 
-  check_for_upstream (self, buffer, upstream->len);
+  if (!check_for_upstream (self, buffer, upstream->len, error))
+    return FALSE;
   g_array_set_size (self->parents, 0);
   g_array_set_size (self->parent_boxes, 0);
   for (guint i = 0; i < upstream->len; i++) {
@@ -138,6 +145,7 @@ plan_objects_search (GstCudaHaarDetect *self, GstBuffer *buffer,
   results->is_inside_objects = search->inside_parents = TRUE;
   search->parents = (const CuvRect *) self->parent_boxes->data;
   search->n_parents = self->parent_boxes->len;
+  return TRUE;
 }
 
 static void
@@ -182,8 +190,10 @@ gst_cuda_haar_detect_search (GstCudaVisionDetector *detector, GstBuffer *buffer,
       !plan_motion_search (
           self, buffer, settings.full_scan_interval, &search, error))
     return FALSE;
-  if (settings.search == GST_CUDA_HAAR_SEARCH_OBJECTS)
-    plan_objects_search (self, buffer, search_label, results, &search);
+  if (settings.search == GST_CUDA_HAAR_SEARCH_OBJECTS &&
+      !plan_objects_search (
+          self, buffer, search_label, results, &search, error))
+    return FALSE;
   if (search.inside_parents && search.n_parents == 0)
     return TRUE;
 

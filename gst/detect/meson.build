@@ -6,6 +6,7 @@ element_sources += files(
   'message.c',
   'orientation.c',
   'results.c',
+  'suppliers.c',
   'tracks.c',
 )
 if have_onnx

@@ -75,26 +75,38 @@ GST_START_TEST (motion_takes_the_mask_of_cudabgfg)
 }
 GST_END_TEST
 
-GST_START_TEST (missing_mask_says_what_to_add)
+GST_START_TEST (missing_upstream_says_what_to_add)
 {
+  static const gchar *const cases[][2] = {
+    { "DETECT search=motion", "Add cudabgfg" },
+    { "DETECT search=objects", "Add another cudahaardetect" },
+    { "videoconvert ! DETECT search=objects", "Add another cudahaardetect" },
+  };
   g_autoptr (GstHarness) harness =
-      test_spots_harness (TEST_CPU, "DETECT search=motion");
+      test_spots_harness (TEST_CPU, cases[__i__][0]);
 
   fail_unless_equals_int (
       gst_harness_push (harness, test_spots_buffer (ALL, 0)), GST_FLOW_ERROR);
-  test_harness_expect (harness, GST_MESSAGE_ERROR, "Add cudabgfg");
+  test_harness_expect (harness, GST_MESSAGE_ERROR, cases[__i__][1]);
 }
 GST_END_TEST
 
-GST_START_TEST (missing_objects_say_what_to_add_once)
+static GstPadProbeReturn
+find_nothing (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
 {
-  g_autoptr (GstHarness) harness =
-      test_spots_harness (TEST_CPU, "DETECT search=objects");
+  return GST_PAD_PROBE_OK;
+}
 
+/* An element of a module that has detectors, or an application's probe. */
+GST_START_TEST (a_foreign_detector_may_find_nothing_at_first)
+{
+  g_autoptr (GstHarness) harness = test_spots_harness (TEST_CPU,
+      __i__ ? "DETECT search=objects" : "errorignore ! DETECT search=objects");
+
+  if (__i__)
+    gst_pad_add_probe (
+        harness->srcpad, GST_PAD_PROBE_TYPE_BUFFER, find_nothing, NULL, NULL);
   fail_unless_equals_int (test_spots_count (harness, ALL, 0), 0);
-  test_harness_expect (
-      harness, GST_MESSAGE_WARNING, "Add another cudahaardetect");
-  fail_unless_equals_int (test_spots_count (harness, ALL, 1), 0);
   fail_if (test_harness_pop (harness, GST_MESSAGE_WARNING));
 }
 GST_END_TEST
@@ -112,7 +124,6 @@ GST_START_TEST (boxes_of_other_plugins_become_parents)
 
   test_harness_set_video (
       harness, GST_VIDEO_FORMAT_NV12, TEST_SPOTS_WIDTH, TEST_SPOTS_HEIGHT);
-  fail_unless_equals_int (test_spots_count (harness, ALL, 0), 0);
   gst_buffer_add_video_region_of_interest_meta (input, "car", 0, 0, 66, 80);
   gst_buffer_add_video_region_of_interest_meta (
       input, "person", 132, 0, 1000, 80);
@@ -132,6 +143,7 @@ GST_START_TEST (boxes_of_other_plugins_become_parents)
     }
   }
   fail_unless_equals_int (n_faces, 1);
+  fail_unless_equals_int (test_spots_count (harness, ALL, 2), 0);
 }
 GST_END_TEST
 
@@ -206,8 +218,9 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, motion_keeps_to_the_foreground);
   test_add_on_each_backend (tcase, full_scans_go_by_stream_time);
   test_add_on_each_backend (tcase, motion_takes_the_mask_of_cudabgfg);
-  tcase_add_test (tcase, missing_mask_says_what_to_add);
-  tcase_add_test (tcase, missing_objects_say_what_to_add_once);
+  tcase_add_loop_test (tcase, missing_upstream_says_what_to_add, 0, 3);
+  tcase_add_loop_test (
+      tcase, a_foreign_detector_may_find_nothing_at_first, 0, 2);
   test_add_on_each_backend (tcase, boxes_of_other_plugins_become_parents);
   test_add_on_each_backend (tcase, missing_parents_cut_the_list_short);
   test_add_on_each_backend (tcase, objects_become_parents);
