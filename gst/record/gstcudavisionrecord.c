@@ -39,6 +39,7 @@ struct _GstCudaVisionRecord
 
   /* Guarded by the object lock. */
   gchar *location;
+  gboolean prerolls;
   GstCudaVisionRecorderSettings settings;
 
   /* From PAUSED on. */
@@ -353,11 +354,16 @@ static gboolean
 start (GstCudaVisionRecord *self)
 {
   g_autoptr (GError) error = NULL;
+  gboolean prerolls;
 
   if (!check_location (self, NULL, &error)) {
     post_error (self, error);
     return FALSE;
   }
+  /* Where only a decodebin prerolls, GstBin can lose the pipeline's EOS if the
+   * application goes on to PLAYING at once. */
+  g_object_get (self, "async", &prerolls, NULL);
+  g_object_set (GST_PAD_PARENT (self->sink), "async", prerolls, NULL);
   self->recorder = gst_cuda_vision_recorder_new (
       GST_ELEMENT (self), &self->settings, create_file);
   self->index = 0;
@@ -430,6 +436,9 @@ gst_cuda_vision_record_class_init (GstCudaVisionRecordClass *klass)
   INSTALL (settings.max_duration, double, "max-duration", "Maximum duration",
       "Seconds after which a clip goes on in a new file (0 is never)", 0,
       7 * DAY, 600);
+  INSTALL (prerolls, boolean, "async", "Async",
+      "Reach PAUSED only with the trigger's first frame or gap (read at start)",
+      TRUE);
 
   /**
    * GstCudaVisionRecord::format-location:
@@ -457,8 +466,8 @@ static void
 gst_cuda_vision_record_init (GstCudaVisionRecord *self)
 {
   GstElement *element = GST_ELEMENT (self);
-  GstElement *sink = gst_element_factory_make_full ("fakesink", "name", "sink",
-      "async", FALSE, "enable-last-sample", FALSE, NULL);
+  GstElement *sink = gst_element_factory_make_full (
+      "fakesink", "name", "sink", "enable-last-sample", FALSE, NULL);
   GstPad *trigger;
 
   gst_bin_add (GST_BIN (self), sink);

@@ -137,6 +137,22 @@ GST_START_TEST (test_a_folder_that_has_gone_is_an_error)
 }
 GST_END_TEST
 
+GST_START_TEST (test_it_prerolls_on_the_trigger_alone)
+{
+  for (guint n_frames = 0; n_frames <= 1; n_frames++) {
+    g_autoptr (TestPipeline) pipeline = test_pipeline_new (TEST_CPU,
+        "%s ! rec.trigger appsrc ! rec.video cudavisionrecord name=rec "
+        "location=%s/%%d.mkv",
+        n_frames ? "videotestsrc" : "appsrc", g_get_tmp_dir ());
+
+    gst_element_set_state (pipeline, GST_STATE_PAUSED);
+    assert_equals_int (gst_element_get_state (
+                           pipeline, NULL, NULL, 100 * GST_SECOND * n_frames),
+        n_frames ? GST_STATE_CHANGE_SUCCESS : GST_STATE_CHANGE_ASYNC);
+  }
+}
+GST_END_TEST
+
 static guint
 count_descriptors (void)
 {
@@ -209,6 +225,7 @@ static void
 add_tests (TCase *tcase)
 {
   test_watch_pipelines (tcase);
+  tcase_add_test (tcase, test_it_prerolls_on_the_trigger_alone);
   tcase_add_test (tcase, test_a_name_need_not_be_utf8);
   tcase_add_test (tcase, test_no_file_is_overwritten_whatever_the_name);
   tcase_add_test (tcase, test_the_signal_overrides_the_location);

@@ -128,7 +128,7 @@ def test_memory_does_not_grow_with_a_raw_stream(tmp_path):
 
     def measure_peak_kib(seconds):
         (tmp_path / "in.h264").write_bytes(megabyte * seconds)
-        command = f"gst-launch-1.0 -q {description}"
+        command = f"timeout 200 gst-launch-1.0 -q {description}"
         script = f"import os, resource as r; assert not os.system({command!r}); "
         script += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
         return int(subprocess.check_output([sys.executable, "-c", script], timeout=300))

@@ -52,7 +52,8 @@ test_studio_new (const gchar *properties)
   TestStudio *self = g_new0 (TestStudio, 1);
   self->folder = g_dir_make_tmp ("cudavision-clips-XXXXXX", NULL);
   self->pipeline = test_pipeline_new (TEST_CPU,
-      "pipeline.( cudavisionrecord name=rec location=%s/%%d.mkv %s )",
+      "pipeline.( cudavisionrecord name=rec async=false location=%s/%%d.mkv %s "
+      ")",
       self->folder, properties);
   self->recorder = gst_bin_get_by_name (GST_BIN (self->pipeline), "rec");
   gst_object_unref (self->recorder);

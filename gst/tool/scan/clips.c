@@ -205,7 +205,7 @@ cut (Cutter *cutter, const gchar *path, GError **error)
 
   if (!recorder)
     return FALSE;
-  g_object_set (recorder, "max-duration", 0.0, NULL);
+  g_object_set (recorder, "async", FALSE, "max-duration", 0.0, NULL);
   g_signal_connect (
       recorder, "format-location", G_CALLBACK (name_clip), cutter);
   trigger = gst_element_get_static_pad (recorder, "trigger");

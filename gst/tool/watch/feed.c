@@ -135,6 +135,7 @@ add_recorder (CuvFeed *feed, GstElement *analysis, GError **error)
   feed->recorder = cuv_bin_make (feed->pipeline, "cudavisionrecord", error);
   if (!feed->recorder)
     return FALSE;
+  g_object_set (feed->recorder, "async", FALSE, NULL);
   g_hash_table_iter_init (&iter, feed->camera->recording);
   while (g_hash_table_iter_next (&iter, &name, &text))
     cuv_set_property (feed->recorder, name, text, NULL);
