@@ -153,8 +153,11 @@ check_link (GstCudaVisionRecord *self, const gchar *name)
 {
   g_autoptr (GstPad) pad =
       gst_element_get_static_pad (GST_ELEMENT (self), name);
+  g_autoptr (GstEvent) segment =
+      gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
 
-  if (!gst_pad_is_linked (pad))
+  /* An application may feed a pad without linking it. */
+  if (!gst_pad_is_linked (pad) && !segment)
     GST_ELEMENT_ERROR (self, CORE, PAD,
         ("Nothing was recorded, as the pad %s is not linked.", name), (NULL));
 }
