@@ -37,6 +37,8 @@ GST_START_TEST (test_parts_are_joined)
     { "a 50 100", "a 81 120", "a 50 120" },
     { "a 50 98.5", "a 100 120", "a 50 120" },
     { "a 50 97", "a 81 97; a 100 120", "a 50 97; a 100 120" },
+    { "a 97 100", "a 97 106; a 107.5 117", "a 97 106; a 107.5 117" },
+    { "a 90 98.5", "a 90 98.5; a 100 110", "a 90 98.5; a 100 110" },
     { "a 50 100", "b 100 120", "a 50 100; b 100 120" },
     /* The later part was still learning, or confirmed what the earlier missed.
      */

@@ -52,25 +52,33 @@ is_alike (const CuvEvent *a, const CuvEvent *b)
       g_strcmp0 (a->direction, b->direction) == 0;
 }
 
-/* Returns FALSE if @motion is no continuation of one of the @n_earlier. */
-static gboolean
-continue_motion (
-    GPtrArray *events, guint n_earlier, CuvEvent *motion, GstClockTime gap)
+/* The one of the @n_earlier that @motion goes on with, or NULL. Once the later
+ * part has seen an event too, it knows best where that ends. */
+static CuvEvent *
+find_beginning (const GPtrArray *events, guint n_earlier,
+    const CuvEvent *motion, GstClockTime gap, gboolean *has_twin)
 {
   for (guint i = n_earlier; i-- > 0;) {
     CuvEvent *earlier = events->pdata[i];
 
-    if (!is_alike (earlier, motion) || earlier->end + gap < motion->begin)
-      continue;
-    earlier->end = MAX (earlier->end, motion->end);
-    if (motion->thumbnail && motion->prominence > earlier->prominence) {
-      g_clear_pointer (&earlier->thumbnail, g_bytes_unref);
-      earlier->thumbnail = g_steal_pointer (&motion->thumbnail);
-      earlier->prominence = motion->prominence;
+    if (is_alike (earlier, motion) && earlier->begin <= motion->end &&
+        earlier->end + (has_twin[i] ? 0 : gap) >= motion->begin) {
+      has_twin[i] = TRUE;
+      return earlier;
     }
-    return TRUE;
   }
-  return FALSE;
+  return NULL;
+}
+
+static void
+extend (CuvEvent *earlier, CuvEvent *motion)
+{
+  earlier->end = MAX (earlier->end, motion->end);
+  if (motion->thumbnail && motion->prominence > earlier->prominence) {
+    g_clear_pointer (&earlier->thumbnail, g_bytes_unref);
+    earlier->thumbnail = g_steal_pointer (&motion->thumbnail);
+    earlier->prominence = motion->prominence;
+  }
 }
 
 /* Each earlier crossing stands for one later one, as people walk in pairs. */
@@ -118,10 +126,16 @@ cuv_events_join (
         continue;
       event->track_id += last_track;
     } else {
-      event->begin = MAX (event->begin, seam - MIN (seam, MOTION_DELAY));
-      if (event->end + TOLERANCE < seam ||
-          continue_motion (events, n_earlier, event, gap))
+      CuvEvent *earlier =
+          find_beginning (events, n_earlier, event, gap, has_twin);
+
+      if (event->end + TOLERANCE < seam)
         continue;
+      if (earlier) {
+        extend (earlier, event);
+        continue;
+      }
+      event->begin = MAX (event->begin, seam - MIN (seam, MOTION_DELAY));
     }
     g_ptr_array_add (events, g_steal_pointer (&later->pdata[i]));
   }
