@@ -35,6 +35,21 @@ GST_START_TEST (test_a_pan_is_followed)
 }
 GST_END_TEST
 
+/* It gathers speed, up to three quarters of the search's reach in a frame. */
+GST_START_TEST (test_a_quick_pan_is_followed)
+{
+  g_autoptr (Trial) trial = trial_new ();
+  TestStage stage = { 0 };
+
+  trial_show (trial, stage, 10);
+  for (gint i = 0; i < 30; i++) {
+    stage.camera_x += MIN (i, 6);
+    trial_show (trial, stage, 1);
+  }
+  assert_equals_int (trial->false_alarms, 0);
+}
+GST_END_TEST
+
 GST_START_TEST (test_a_zoom_is_followed)
 {
   g_autoptr (Trial) trial = trial_new ();
@@ -370,10 +385,14 @@ GST_END_TEST
 static void
 add_tests (TCase *tcase)
 {
+  test_add_on_each_backend (tcase, test_a_large_picture_may_shake_further);
+  /* The rest use the CPU alone. */
+  if (test_gpu_is_emulated ())
+    return;
   tcase_add_test (tcase, test_a_shaking_camera_is_not_motion);
   tcase_add_loop_test (tcase, test_a_pan_is_followed, 0, 3);
+  tcase_add_test (tcase, test_a_quick_pan_is_followed);
   tcase_add_loop_test (tcase, test_a_zoom_is_followed, 0, 2);
-  test_add_on_each_backend (tcase, test_a_large_picture_may_shake_further);
   tcase_add_test (
       tcase, test_the_only_object_on_a_plain_wall_is_not_the_camera);
   tcase_add_test (tcase, test_who_stands_still_stays_for_four_histories);

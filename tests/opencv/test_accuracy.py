@@ -3,15 +3,27 @@
 import json
 import subprocess
 import sys
+from itertools import islice
 
+import cv2
 import numpy as np
 import pytest
 
+import clips
 from paths import BUILD, ROOT, shared
+from pipelines import Pipeline
 
 SIZE = 64
-# The best F of OpenCV 4.6's KNN, MOG2 and GSOC, with or without a median filter.
-BEST_OF_OPENCV = {"HighwayI": 0.6877, "canoe": 0.9379, "highway": 0.9516, "illumination": 0.3964}
+# A little under the adaptive method's F, and above that of OpenCV 4.6's KNN, MOG2 and GSOC.
+FLOORS = {
+    "CaVignal": 0.935,
+    "HighwayI": 0.91,
+    "PeopleAndFoliage": 0.94,
+    "canoe": 0.96,
+    "fall": 0.86,
+    "highway": 0.955,
+    "illumination": 0.69,
+}
 
 
 def run(folder, *options):
@@ -75,6 +87,35 @@ def test_a_broken_sequence_is_named(folder, spoil, message):
 
 def test_adaptive_beats_opencv_on_every_sequence():
     scores = table(shared("data/bgs"), "--methods", "adaptive", "--peers")
-    for sequence, best in BEST_OF_OPENCV.items():
-        assert scores[sequence, "adaptive"][2] > best, sequence
-    assert scores["mean", "adaptive"][2] >= 0.84
+    for sequence, floor in FLOORS.items():
+        assert scores[sequence, "adaptive"][2] >= floor, sequence
+    assert scores["mean", "adaptive"][2] >= 0.9
+
+
+def panned(image, number):
+    """A window that moves a pixel in each frame, to and fro."""
+    left = abs(number % 160 - 80)
+    return np.ascontiguousarray(image[:, left : left + 240])
+
+
+def zoomed(image, number):
+    """By 0.1% in each frame. Labels are grey, and must not be blended."""
+    move = cv2.getRotationMatrix2D((159.5, 119.5), 0, 1.001**number)
+    blending = cv2.INTER_NEAREST if image.ndim == 2 else cv2.INTER_LINEAR
+    return cv2.warpAffine(image, move, (320, 240), flags=blending)
+
+
+@pytest.mark.parametrize("camera", [panned, zoomed])
+def test_adaptive_follows_a_moving_camera(camera):
+    folder = shared("data/bgs")
+    frames = clips.decode(folder / "highway.mkv", 900)
+    truth = clips.decode(folder / "highway.gt.mkv", 900, grey=True)
+    hits = errors = 0
+    with Pipeline("cudabgfg method=adaptive") as pipeline:
+        for number, (frame, labels) in enumerate(islice(zip(frames, truth), 600, None)):
+            mask = pipeline.push(camera(frame, number)).mask == 255
+            labels = camera(labels, number)
+            if number >= 100:
+                hits += np.sum(mask & (labels == 255))
+                errors += np.sum(mask & (labels <= 50)) + np.sum(~mask & (labels == 255))
+    assert hits / (hits + errors / 2) >= 0.9

@@ -81,6 +81,17 @@ def test_a_person_who_fills_half_the_picture_is_motion(empty_square, method, zon
     assert beginnings(pipeline) == [2 * Gst.SECOND]
 
 
+def test_adaptive_keeps_what_comes_before_the_lens_as_foreground(empty_square):
+    coat = np.random.default_rng(2).integers(15, 60, empty_square[0].shape, np.uint8)
+    widths = [0] * 30 + [*range(32, 257, 32), *[256] * 10, *range(224, -1, -32), 0, 0]
+    with Pipeline("cudabgfg method=adaptive") as pipeline:
+        for frame, width in zip(empty_square.copy(), widths):
+            frame[:, :width] = coat[:, :width]
+            share = np.mean(pipeline.push(frame).mask == 255)
+            assert share == pytest.approx(width / SIZE[0], abs=0.05)
+    assert pipeline.posted("scene-change") == []
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_ordinary_traffic_is_no_scene_change(walkers, method):
     with Pipeline(f"cudabgfg method={method}", fps=10) as pipeline:

@@ -276,8 +276,8 @@ compare_run (const CuvAdaptiveJob *job, gint x, gint y, gint length)
 
   INDEPENDENT
   for (gint i = 0; i < length; i++)
-    job->evidence[at + i] = cuv_adaptive_evidence (
-        job, at + i, place + i, run.threshold[i], run.second[i]);
+    job->evidence[at + i] = cuv_adaptive_evidence (job, at + i, place + i,
+        run.texture[i], run.threshold[i], run.second[i]);
 }
 
 CUV_VECTORIZED static void

@@ -216,8 +216,8 @@ adaptive_compare (const __grid_constant__ CuvAdaptiveJob job)
     distances.second = cuv_min (
         distances.second, cuv_adaptive_distance_nearby (&job, x, y, play));
   job.texture[at] = look.texture;
-  job.evidence[at] =
-      cuv_adaptive_evidence (&job, at, place, threshold, distances.second);
+  job.evidence[at] = cuv_adaptive_evidence (
+      &job, at, place, look.texture, threshold, distances.second);
 }
 
 #define HALO_TILE (CUV_ADAPTIVE_TILE + 2 * CUV_FAR_RADIUS)

@@ -34,6 +34,23 @@ length_of (CuvOffset offset)
   return MAX (ABS (offset.x), ABS (offset.y));
 }
 
+/* Whether the next step would take a steady pan out of reach. */
+static gboolean
+is_sweeping (CuvCamera *camera, CuvOffset shift, gint reach)
+{
+  CuvOffset step = { shift.x - camera->last_shift.x,
+    shift.y - camera->last_shift.y };
+  CuvOffset next = { shift.x + step.x, shift.y + step.y };
+  gint agreement = step.x * camera->last_step.x + step.y * camera->last_step.y;
+
+  camera->shaking =
+      agreement < 0 ? SETTLING_FRAMES : MAX (camera->shaking - 1, 0);
+  camera->last_shift = shift;
+  if (length_of (step) > 0)
+    camera->last_step = step;
+  return !camera->shaking && agreement > 0 && 3 * length_of (next) > 2 * reach;
+}
+
 /* Keeps the middle of the picture's @side in place while the scale changes. */
 static gint
 origin_for (const CuvAdaptiveJob *job, gint side, gint scale, gint pan)
@@ -61,12 +78,16 @@ cuv_camera_follow (CuvCamera *camera, const CuvAdaptiveJob *job,
   drift->x += (256 * shift.x - drift->x) / DRIFT_FRAMES;
   drift->y += (256 * shift.y - drift->y) / DRIFT_FRAMES;
 
+  gboolean sweeps = is_sweeping (camera, shift, reach);
+
   if (zoom != CUV_ZOOM_NONE) {
     /* Places move by whole pixels. Rounding at another point each time keeps
      * the errors from adding up. */
     rounding = (gint) ((rounding + camera->n_zooms++ * GOLDEN_STEP) & 0xffff);
     camera->zooming = SETTLING_FRAMES;
     camera->last_zoom = zoom;
+    *panned = shift;
+  } else if (sweeps) {
     *panned = shift;
   } else if (3 * length_of (*drift) > 256 * reach ||
       6 * length_of (shift) > 5 * reach) {
@@ -76,6 +97,8 @@ cuv_camera_follow (CuvCamera *camera, const CuvAdaptiveJob *job,
     return FALSE;
   }
 
+  camera->last_shift.x -= panned->x;
+  camera->last_shift.y -= panned->y;
   drift->x -= 256 * panned->x;
   drift->y -= 256 * panned->y;
   move->scale = 65536 - ((gint) zoom - CUV_ZOOM_NONE) * zoom_size;

@@ -10,10 +10,11 @@
 typedef struct
 {
   CuvOffset drift; /* the recent mean of the shift, in 256ths */
+  CuvOffset last_shift, last_step;
   CuvZoom last_zoom;
   guint n_zooms;
   /* Frames for which the camera still counts as doing so. */
-  gint zooming, swinging;
+  gint zooming, swinging, shaking;
 } CuvCamera;
 
 /* If the scene must move, sets the geometry of @move and the part of the shift

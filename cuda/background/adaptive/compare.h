@@ -33,7 +33,8 @@
 #define CUV_EVIDENCE_MAX_AGE 63
 #define CUV_EVIDENCE_UNREST_SHIFT 16
 #define CUV_EVIDENCE_MAX_UNREST 3
-#define CUV_EVIDENCE_GHOST_SHIFT 18
+#define CUV_EVIDENCE_TEXTURED 0x40000
+#define CUV_EVIDENCE_GHOST_SHIFT 19
 #define CUV_SLACK_PER_UNREST 128
 #define CUV_FLUTTER_PER_UNREST 64
 
@@ -190,7 +191,7 @@ cuv_adaptive_is_shaded (const CuvAdaptiveJob *job, ptrdiff_t at)
 
 CUV_INLINE uint32_t
 cuv_adaptive_evidence (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place,
-    int32_t threshold, int32_t distance)
+    uint32_t texture, int32_t threshold, int32_t distance)
 {
   int32_t score = cuv_quotient (
       distance * job->sensitivity, threshold * 256 / CUV_MAX_SCORE);
@@ -203,6 +204,7 @@ cuv_adaptive_evidence (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place,
       CUV_EVIDENCE_RECOLORED |
       (distance * 16 > threshold * CUV_NEAR_MISS_FROM) *
       CUV_EVIDENCE_NEAR_MISS |
+      ((texture & (texture - 1)) != 0) * CUV_EVIDENCE_TEXTURED |
       age << CUV_EVIDENCE_AGE_SHIFT |
       cuv_min (cuv_min (job->scene.slack[place] / CUV_SLACK_PER_UNREST,
                    job->scene.flutter[place] / CUV_FLUTTER_PER_UNREST),

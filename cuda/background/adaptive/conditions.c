@@ -5,9 +5,9 @@
 
 #include "events/scene.h"
 
-#define NOISE_MARGIN 1.4
+#define NOISE_MARGIN 1.5
 #define NOISE_RISE_FRAMES 32
-#define NOISE_FALL_FRAMES 4
+#define NOISE_FALL_FRAMES 16
 
 #define SHADE_FRAMES 1000
 /* An object's own edges agree with the scene's by chance, but seldom. */

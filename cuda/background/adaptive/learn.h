@@ -201,10 +201,9 @@ cuv_record_tune_slack (CuvRecord *record, uint32_t evidence, int32_t clear)
  * like its mean. */
 CUV_INLINE void
 cuv_record_watch_flutter (
-    const CuvAdaptiveJob *job, CuvRecord *record, ptrdiff_t at, int32_t clear)
+    const CuvAdaptiveJob *job, CuvRecord *record, int32_t stray, int32_t clear)
 {
-  bool strays = cuv_color_distance (job->picture[at], job->expected[at]) >
-      CUV_FLUTTER_LEVELS + job->noise_floor;
+  bool strays = stray > CUV_FLUTTER_LEVELS + job->noise_floor;
 
   record->flutter = cuv_clamp (
       record->flutter + clear * (strays ? CUV_FLUTTER_RISE : -1), 0, 255);
@@ -236,14 +235,16 @@ cuv_adaptive_follow (const CuvAdaptiveJob *job, const CuvAdaptiveView *view,
   int32_t rate = clear *
       cuv_max (job->rates.mean_rate,
           (view->unrest > CUV_UNREST_FROM) * CUV_UNREST_MEAN_RATE);
+  int32_t relit = cuv_relight (record.y, view->gain);
+  int32_t stray =
+      cuv_color_distance (color, cuv_color_of_mean (relit, record.u, record.v));
 
-  record.y =
-      cuv_mean_approach (cuv_relight (record.y, view->gain), color, 0, rate);
+  record.y = cuv_mean_approach (relit, color, 0, rate);
   record.u = cuv_mean_approach (record.u, color, 1, rate);
   record.v = cuv_mean_approach (record.v, color, 2, rate);
-  record.trust =
-      cuv_trust_update (job, at, record.trust, record.last_luma, record.slack);
-  cuv_record_watch_flutter (job, &record, at, clear);
+  record.trust = cuv_trust_update (
+      job, at, record.trust, stray, record.last_luma, record.slack);
+  cuv_record_watch_flutter (job, &record, stray, clear);
   cuv_record_tune_slack (&record, job->evidence[at], clear);
   cuv_record_grow_older (job, &record, cuv_luma (color), standing.foreground);
   cuv_record_store (&job->scene, place, &record);

@@ -2,7 +2,7 @@
  * so the background leads even where clutter hides it most of the time. */
 #pragma once
 
-#include "background/adaptive/job.h"
+#include "background/adaptive/compare.h"
 
 #define CUV_MAX_TRUST 127
 #define CUV_MAX_LEAD 255
@@ -22,22 +22,21 @@ cuv_adaptive_likeness (const CuvAdaptiveJob *job, uint32_t color, int32_t slack)
 
 /* A plain patch looks still even as it moves, so it proves less. */
 CUV_INLINE int32_t
-cuv_look_weight (uint32_t texture)
+cuv_look_weight (uint32_t evidence)
 {
-  return texture & (texture - 1) ? CUV_TEXTURED_WEIGHT : 1;
+  return evidence & CUV_EVIDENCE_TEXTURED ? CUV_TEXTURED_WEIGHT : 1;
 }
 
-/* The scene's trust field, one frame on. */
+/* The scene's trust field, one frame on. The pixel is @stray from its mean. */
 CUV_INLINE int32_t
 cuv_trust_update (const CuvAdaptiveJob *job, ptrdiff_t at, int32_t trust,
-    int32_t last_luma, int32_t slack)
+    int32_t stray, int32_t last_luma, int32_t slack)
 {
   uint32_t color = job->picture[at];
   int32_t likeness = cuv_adaptive_likeness (job, color, slack);
   int32_t steady = 2 * cuv_gap (cuv_luma (color), last_luma) <= likeness;
-  int32_t confirms =
-      steady & (cuv_color_distance (color, job->expected[at]) <= likeness);
-  int32_t tally = (trust >> 1) + confirms * cuv_look_weight (job->texture[at]);
+  int32_t confirms = steady & (stray <= likeness);
+  int32_t tally = (trust >> 1) + confirms * cuv_look_weight (job->evidence[at]);
 
   return 2 * cuv_min (tally, CUV_MAX_TRUST) + steady;
 }
@@ -60,7 +59,7 @@ cuv_rival_vote (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place)
       cuv_adaptive_likeness (job, color, scene->slack[place]);
 
   lead = recurs
-      ? cuv_min (lead + cuv_look_weight (job->texture[at]), CUV_MAX_LEAD)
+      ? cuv_min (lead + cuv_look_weight (job->evidence[at]), CUV_MAX_LEAD)
       : lead - 1 - lead / 8;
   scene->rival[place] = leader | (uint32_t) lead << 24;
   return recurs ? lead : 0;

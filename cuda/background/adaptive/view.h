@@ -236,11 +236,17 @@ cuv_relight (int32_t mean, int32_t gain)
 }
 
 CUV_INLINE uint32_t
+cuv_color_of_mean (int32_t y, int32_t u, int32_t v)
+{
+  return cuv_color_pack ((y + 128) >> 8, (u + 128) >> 8, (v + 128) >> 8);
+}
+
+CUV_INLINE uint32_t
 cuv_scene_relit_color (
     const CuvAdaptiveScene *scene, ptrdiff_t place, int32_t gain)
 {
-  return cuv_color_pack ((cuv_relight (scene->mean[0][place], gain) + 128) >> 8,
-      (scene->mean[1][place] + 128) >> 8, (scene->mean[2][place] + 128) >> 8);
+  return cuv_color_of_mean (cuv_relight (scene->mean[0][place], gain),
+      scene->mean[1][place], scene->mean[2][place]);
 }
 
 CUV_INLINE void
