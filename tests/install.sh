@@ -72,8 +72,9 @@ cd "$work"
 unset GST_PLUGIN_PATH PKG_CONFIG_PATH
 
 git -c advice.detachedHead=false clone -q "file://$root" clone
-meson setup "$@" --prefix "$work/prefix" --libdir lib -Dtests=disabled clone/build clone
-meson install -C clone/build
+# As deep as CI's other builds, so that ccache has their objects.
+meson setup "$@" --prefix "$work/prefix" --libdir lib -Dtests=disabled clone/build/own clone
+meson install -C clone/build/own
 clone/debian/build.sh "$@"
 cp clone/examples/read-metadata.c .
 rm -rf clone

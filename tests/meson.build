@@ -110,7 +110,10 @@ endif
 foreach source : programs
   name = fs.parent(source) + '-' + fs.stem(source)
   deps = test_deps + (name == 'algorithms-command' ? [command_logic_dep] : [])
-  test(name, executable(name, source, c_args: test_args, link_with: support, dependencies: deps),
+  # Their time goes into the libraries, so optimising them would only slow the build.
+  program = executable(name, source, c_args: test_args, link_with: support, dependencies: deps,
+    override_options: ['optimization=1'])
+  test(name, program,
     depends: plugin, env: {'GST_PLUGIN_PATH': plugin_dir}, timeout: 600)
 endforeach
 
