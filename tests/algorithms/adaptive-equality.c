@@ -82,6 +82,8 @@ GST_START_TEST (test_backends_agree_as_the_camera_pans_and_zooms)
     TestStage stage = { .camera_x = MIN (i, 8),
       .zoom = 20 * MAX (i - 8, 0),
       .hard_shadow = { 4 * i - 20, 0, 20, 30 },
+      /* In the first block alone, so that no neighbour makes up for it. */
+      .object = { 75 - 3 * i, 1, 8, 6 },
       .extra_noise = 10 };
 
     test_stage_draw (&stage, i, cpu->picture);
