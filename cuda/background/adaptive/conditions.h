@@ -16,19 +16,17 @@ typedef struct
   gint cover_hold, cover_frames;
 } CuvConditions;
 
-void cuv_conditions_update (
-    CuvConditions *conditions, const CuvAdaptiveJob *job);
+void cuv_conditions_update (CuvConditions *self, const CuvAdaptiveJob *job);
 
 /* The least threshold that keeps noise out of the mask. */
-gint cuv_conditions_get_noise_floor (const CuvConditions *conditions);
+gint cuv_conditions_get_noise_floor (const CuvConditions *self);
 /* In 128ths of the background's brightness, as is @trusted, down to which a
  * shadow needs no proof. */
 gint cuv_conditions_get_darkest_shadow (
-    const CuvConditions *conditions, gint trusted);
+    const CuvConditions *self, gint trusted);
 /* From 0 to 64, as foreground hides more of the scene. */
-gint cuv_conditions_get_crowding (const CuvConditions *conditions);
+gint cuv_conditions_get_crowding (const CuvConditions *self);
 /* Whether the last frame showed too little of the scene to go by. */
-gboolean cuv_conditions_is_hidden (const CuvConditions *conditions);
+gboolean cuv_conditions_is_hidden (const CuvConditions *self);
 /* FALSE again once the cover has stayed for @patience frames. */
-gboolean cuv_conditions_is_covered (
-    const CuvConditions *conditions, gint patience);
+gboolean cuv_conditions_is_covered (const CuvConditions *self, gint patience);
