@@ -46,6 +46,7 @@ def refusal(tmp_path, text, *arguments, **options):
         (DOOR.replace("uri=", "url="), "[camera door]: the key uri is missing"),
         (DOOR.replace("uri=", ""), "line 2: it is neither [a group], a key=value nor"),
         (DOOR.replace("uri=", "").replace("stream", "?a=b"), "line 2: it is neither"),
+        (DOOR + "password hunter2==", "line 3: it is neither"),
         (DOOR.replace("rtsp://", ""), "uri: it must start with rtsp://"),
         (DOOR.replace("hunter2", "hunter2/x"), "uri: an @ follows a /, ? or #"),
         (DOOR.replace("@127.0.0.1:1", ""), "uri: its host or its port is malformed"),

@@ -90,12 +90,12 @@ read_line (GArray *groups, guint line, const gchar *text, GError **error)
     names = g_key_file_get_groups (file, NULL);
     keys = g_key_file_get_keys (file, ".", NULL, NULL);
   }
-  /* An address on a line of its own may pass for a group or a key. */
+  /* An address, or a password without its =, may pass for a group or key. */
   if (names && names[1] && !strstr (names[1], "://")) {
     add_group (groups, line, names[1]);
     return TRUE;
   }
-  if (!keys || !keys[0] || !g_regex_match_simple ("^[\\w -]+$", keys[0], 0, 0))
+  if (!keys || !keys[0] || !g_regex_match_simple ("^[\\w-]+$", keys[0], 0, 0))
     return CUV_REFUSE (
         error, "it is neither [a group], a key=value nor a # comment");
   value = g_key_file_get_value (file, ".", keys[0], NULL);
