@@ -381,8 +381,9 @@ gst_cuda_vision_recorder_end (
   if (self->progress[stream].has_ended)
     return FALSE;
   end_stream (self, stream);
-  return work (self) == GST_FLOW_OK && VIDEO (self)->has_ended &&
-      AUDIO (self)->has_ended && TRIGGER (self)->has_ended;
+  work (self);
+  return VIDEO (self)->has_ended && AUDIO (self)->has_ended &&
+      TRIGGER (self)->has_ended;
 }
 
 static void

@@ -46,7 +46,7 @@ void gst_cuda_vision_recorder_add_motion (
 /* Sound is waited for only once it has begun. */
 void gst_cuda_vision_recorder_begin (
     GstCudaVisionRecorder *self, GstCudaVisionStream stream);
-/* Returns TRUE if it was the last, and all clips are complete. */
+/* Returns TRUE if it was the last: all clips are complete, or have failed. */
 gboolean gst_cuda_vision_recorder_end (
     GstCudaVisionRecorder *self, GstCudaVisionStream stream);
 /* Completes the clips with what is held, and forgets @stream. */

@@ -58,6 +58,26 @@ def test_an_open_event_and_its_clip_are_closed(server, watch, pacing, ending):
     assert len(list(clips.decode(Path(watching.find("clip")[0]["location"])))) >= 2 * yard.FPS
 
 
+def test_events_go_on_when_a_clip_cannot_be_written(server, watch, pacing, tmp_path):
+    camera = server({"s": f"{playing(pacing)} {G711}"})
+    watching = watch(
+        f"[camera door]\nuri={camera.uri('s')}\nclips=saved\ntimeout=60\nmotion-gap=30\n"
+        "lines=gate=0.6,0 0.6,1"
+    )
+    watching.wait_for("lost")
+    folder = tmp_path / "saved/door"
+    folder.rmdir()
+    folder.touch()
+    camera.start()
+
+    watching.wait_until(lambda: "door: Cannot create the clip" in watching.errors())
+    watching.wait_for("line-crossed", count=len(watching.find("line-crossed")) + 1)
+    watching.stop()
+
+    assert len(watching.find("motion_begin")) == len(watching.find("motion_finished")) > 0
+    assert not watching.find("clip")
+
+
 class MjpegCamera(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_response(200)

@@ -68,6 +68,27 @@ on_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   return GST_PAD_PROBE_DROP;
 }
 
+static GstPadProbeReturn
+push_past_errors (GstPad *pad, GstPadProbeInfo *probe, gpointer recorder_pad)
+{
+  GstFlowReturn flow = gst_pad_chain (recorder_pad, probe->data);
+
+  GST_PAD_PROBE_INFO_FLOW_RETURN (probe) =
+      flow == GST_FLOW_ERROR ? GST_FLOW_OK : flow;
+  return GST_PAD_PROBE_HANDLED;
+}
+
+/* A full disk must not stop the analysis. */
+static void
+link_to_recorder (CuvFeed *feed, GstElement *element, const gchar *pad_name)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "src");
+
+  gst_element_link_pads (element, "src", feed->recorder, pad_name);
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, push_past_errors,
+      gst_pad_get_peer (pad), gst_object_unref);
+}
+
 static gchar *
 name_clip (GstElement *recorder, guint number, CuvFeed *feed)
 {
@@ -97,7 +118,7 @@ add_audio (CuvFeed *feed, GstCaps *caps)
     return;
   }
   feed->audio = add_queue (feed);
-  gst_element_link_pads (feed->audio, "src", feed->recorder, "audio");
+  link_to_recorder (feed, feed->audio, "audio");
   gst_element_sync_state_with_parent (feed->audio);
 }
 
@@ -142,8 +163,8 @@ add_recorder (CuvFeed *feed, GstElement *analysis, GError **error)
   g_signal_connect (
       feed->recorder, "format-location", G_CALLBACK (name_clip), feed);
   gst_element_link (feed->tee, queue);
-  gst_element_link_pads (queue, "src", feed->recorder, "video");
-  gst_element_link_pads (analysis, "src", feed->recorder, "trigger");
+  link_to_recorder (feed, queue, "video");
+  link_to_recorder (feed, analysis, "trigger");
   return TRUE;
 }
 
@@ -208,6 +229,13 @@ GstBus *
 cuv_feed_get_bus (CuvFeed *feed)
 {
   return GST_ELEMENT_BUS (feed->pipeline);
+}
+
+gboolean
+cuv_feed_is_clip_error (CuvFeed *feed, GstMessage *message)
+{
+  return GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
+      GST_MESSAGE_SRC (message) == GST_OBJECT (feed->recorder);
 }
 
 gint64

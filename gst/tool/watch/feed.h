@@ -19,6 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvFeed, cuv_feed_free)
  * the application message `connected`, ahead of every event. */
 void cuv_feed_start (CuvFeed *feed);
 GstBus *cuv_feed_get_bus (CuvFeed *feed);
+/* After such an error the analysis goes on, but no more clips are saved. */
+gboolean cuv_feed_is_clip_error (CuvFeed *feed, GstMessage *message);
 /* When a frame was last decoded, in GLib's monotonic time, or 0. */
 gint64 cuv_feed_get_last_frame_time (CuvFeed *feed);
 

@@ -12,6 +12,7 @@
 #define SHORTEST_PAUSE (G_TIME_SPAN_SECOND / 2)
 #define LONGEST_PAUSE (15 * G_TIME_SPAN_SECOND)
 #define TIME_TO_CLOSE (10 * G_TIME_SPAN_SECOND)
+#define LONGEST_TIME_WITHOUT_CLIPS G_TIME_SPAN_MINUTE
 
 struct CuvWatcher
 {
@@ -21,6 +22,11 @@ struct CuvWatcher
   GCancellable *stop;
   GThread *thread;
   gchar *fault; /* why the camera is lost, or NULL */
+
+  /* Of the present connection. */
+  gint n_open_events;
+  gchar *clip_fault; /* why it saves no more clips, or NULL */
+  gint64 clip_fault_time;
 };
 
 static void
@@ -57,6 +63,25 @@ note_fault (CuvWatcher *watcher, const gchar *fault)
   watcher->fault = g_strdup (fault);
 }
 
+static void
+note_clip_fault (CuvWatcher *watcher, GstMessage *message)
+{
+  g_free (watcher->clip_fault);
+  watcher->clip_fault = cuv_source_explain (watcher->camera, message);
+  watcher->clip_fault_time = g_get_monotonic_time ();
+  cuv_say ("%s: %s", watcher->camera->name, watcher->clip_fault);
+}
+
+/* Only a new connection saves clips again, and it would cut events short. */
+static gboolean
+must_start_anew (const CuvWatcher *watcher)
+{
+  return watcher->clip_fault &&
+      (watcher->n_open_events == 0 ||
+          g_get_monotonic_time () - watcher->clip_fault_time >
+              LONGEST_TIME_WITHOUT_CLIPS);
+}
+
 static gboolean
 is_from_plugin (GstMessage *message)
 {
@@ -87,6 +112,9 @@ report (CuvWatcher *watcher, GstMessage *message)
     cuv_say ("%s: %s", watcher->camera->name, warning->message);
   } else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ELEMENT) {
     print_event (watcher, fields);
+    if (gst_structure_has_name (fields, "motion"))
+      watcher->n_open_events +=
+          gst_structure_has_field (fields, "motion_finished") ? -1 : 1;
     if (gst_structure_has_name (fields, "clip"))
       cuv_archive_close_clip (watcher->archive, watcher->camera,
           gst_structure_get_string (fields, "location"));
@@ -109,19 +137,23 @@ sleep_until (gint64 deadline, GstBus *bus, GCancellable *stop)
 }
 
 /* Reports what the bus has until the next error or end of stream, which it
- * returns. NULL means that @deadline came, or that @stop was cancelled. */
+ * returns. NULL means that @deadline came, or, given @stop, that this was
+ * cancelled or the connection must start anew. */
 static GstMessage *
 follow (CuvWatcher *watcher, CuvFeed *feed, gint64 deadline, GCancellable *stop)
 {
   GstBus *bus = cuv_feed_get_bus (feed);
 
-  while (!g_cancellable_is_cancelled (stop)) {
+  while (!stop ||
+      !(g_cancellable_is_cancelled (stop) || must_start_anew (watcher))) {
     g_autoptr (GstMessage) message = gst_bus_pop (bus);
 
     if (!message && g_get_monotonic_time () >= deadline)
       break;
     if (!message)
       sleep_until (deadline, bus, stop);
+    else if (cuv_feed_is_clip_error (feed, message))
+      note_clip_fault (watcher, message);
     else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR ||
         GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
       return g_steal_pointer (&message);
@@ -157,11 +189,12 @@ stay_connected (CuvWatcher *watcher, CuvFeed *feed)
   gint64 last_sign = g_get_monotonic_time (), last_frame;
   g_autoptr (GstMessage) message = NULL;
 
+  watcher->n_open_events = 0;
   cuv_feed_start (feed);
   for (;;) {
     message = follow (watcher, feed, last_sign + timeout, watcher->stop);
     last_frame = cuv_feed_get_last_frame_time (feed);
-    if (message || last_frame <= last_sign)
+    if (message || last_frame <= last_sign || must_start_anew (watcher))
       break;
     last_sign = last_frame;
   }
@@ -173,6 +206,8 @@ stay_connected (CuvWatcher *watcher, CuvFeed *feed)
     return cuv_source_explain (camera, message);
   if (g_cancellable_is_cancelled (watcher->stop))
     return NULL;
+  if (watcher->clip_fault)
+    return g_strdup (watcher->clip_fault);
   return g_strdup_printf ("No frame came for %g s", camera->timeout);
 }
 
@@ -186,6 +221,7 @@ connect_once (CuvWatcher *watcher)
   g_autofree gchar *fault =
       feed ? stay_connected (watcher, feed) : g_strdup (error->message);
 
+  g_clear_pointer (&watcher->clip_fault, g_free);
   if (fault)
     note_fault (watcher, fault);
   return feed && cuv_feed_get_last_frame_time (feed) > 0;
