@@ -30,6 +30,7 @@ def refusal(tmp_path, text, *arguments, **options):
         (DOOR + "methd=knn", 'line 3: [camera door] methd: There is no setting "methd"'),
         (DOOR + "method=best", "[camera door] method: method must be"),
         (DOOR + "zones=0,0 1", "[camera door] zones: "),
+        (DOOR + "zones=rtsp://me:hunter2@x", "zones: an address belongs in the key uri"),
         (DOOR + "timeout=soon", "[camera door] timeout: it must be a number of seconds"),
         (DOOR + "timeout=5 # s", "timeout: a comment needs a line of its own"),
         (DOOR + "timeout=5\ntimeout=6", "line 4: [camera door] timeout: it is set on line 3"),

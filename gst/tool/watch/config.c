@@ -115,6 +115,9 @@ read_value (CuvCamera *camera, const gchar *key, const gchar *text,
     return CUV_REFUSE (error, "write it without quotes");
   if (g_str_equal (key, "uri"))
     return cuv_address_parse (address, text, error);
+  /* The errors of other keys may quote their values. */
+  if (strstr (text, "://"))
+    return CUV_REFUSE (error, "an address belongs in the key uri");
   if (g_regex_match_simple ("\\s#", text, 0, 0))
     return CUV_REFUSE (error, "a comment needs a line of its own");
 
