@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="scenes; all if there are none")
     parser.add_argument("--strength", type=float, default=1)
     parser.add_argument("--backdrop", type=Path, help="a picture in place of the yard")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
 
     sys.path.insert(0, str(SHARED / "tools"))
     scenes, scorer = importlib.import_module("scenes"), importlib.import_module("score_events")
