@@ -160,9 +160,10 @@ fetch_gaussians (CuvMog2Mixture mixture)
         (size_t) cuv_mog2_locate (mixture, mode) * (mixture.n_channels + 1));
 }
 
+/* Rows from @end on are another thread's, so their counts must not be read. */
 CUV_INLINE void
-classify_row (const CuvMog2Arguments *arguments, gint y, const guint32 *pixels,
-    int n_channels)
+classify_row (const CuvMog2Arguments *arguments, gint y, guint end,
+    const guint32 *pixels, int n_channels)
 {
   const CuvRawMask *mask = &arguments->mask;
   guint32 *foregrounds = cuv_bits_row (&mask->foreground, y);
@@ -174,7 +175,8 @@ classify_row (const CuvMog2Arguments *arguments, gint y, const guint32 *pixels,
   for (gint word = 0; word < mask->foreground.stride; word++) {
     const guint32 start = y * planes.pitch + word * LANES;
 
-    mixture.index = MIN (start + WORDS_AHEAD * LANES, planes.plane - LANES);
+    mixture.index =
+        MIN (start + WORDS_AHEAD * LANES, end * planes.pitch - LANES);
     fetch_word (mixture);
     mixture.index = start;
     foregrounds[word] = cuv_bits_inside (&mask->foreground, word) &
@@ -213,9 +215,9 @@ classify_rows (gpointer data, guint first, guint end, guint worker)
   for (guint y = first; y < end; y++) {
     cuv_frame_read_pixel_row (&arguments->frame, y, pixels);
     if (arguments->frame.model == CUV_COLOR_GRAY)
-      classify_row (arguments, y, pixels, 1);
+      classify_row (arguments, y, end, pixels, 1);
     else
-      classify_row (arguments, y, pixels, 3);
+      classify_row (arguments, y, end, pixels, 3);
   }
 }
 
