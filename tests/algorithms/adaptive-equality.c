@@ -70,7 +70,7 @@ GST_START_TEST (test_backends_agree_on_an_eventful_scene)
 }
 GST_END_TEST
 
-/* What the survey finds, and the moving of the scene. */
+/* What the fit shows, and the moving of the scene. */
 GST_START_TEST (test_backends_agree_as_the_camera_pans_and_zooms)
 {
   g_autoptr (Trial) cpu =

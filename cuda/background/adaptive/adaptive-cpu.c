@@ -4,7 +4,7 @@
 
 #include "background/adaptive/adaptive-ops.h"
 #include "background/adaptive/learn.h"
-#include "background/adaptive/survey.h"
+#include "background/adaptive/fit.h"
 #include "device/vector.h"
 
 #define ROWS_AT_A_TIME 8
@@ -363,12 +363,12 @@ fill_row (const CuvAdaptiveJob *job, gint y)
 }
 
 static void
-survey (const CuvAdaptiveJob *job)
+measure_fit (const CuvAdaptiveJob *job)
 {
-  *job->survey = (CuvSurvey){ .shift = job->view->shift };
+  *job->fit = (CuvFit){ .shift = job->view->shift };
   for (gint district = 0; district < CUV_DISTRICTS; district++)
     for (gint i = 0; i < CUV_DISTRICT_PROBES; i++)
-      cuv_survey_probe (job, district, i, &job->survey->districts[district]);
+      cuv_fit_add_probe (job, district, i, &job->fit->districts[district]);
 }
 
 static void
@@ -384,7 +384,7 @@ classify (CuvBackend *backend, const CuvAdaptiveJob *job)
   for_each_row (backend, job, widen_row);
   for_each_row (backend, job, fill_row);
   if (!job->first_frame)
-    survey (job);
+    measure_fit (job);
 }
 
 CUV_INLINE void

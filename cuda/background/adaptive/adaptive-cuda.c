@@ -1,7 +1,7 @@
 /* The adaptive method's launches. */
 #include "background/adaptive/adaptive-kernels.h"
 #include "background/adaptive/adaptive-ops.h"
-#include "background/adaptive/survey.h"
+#include "background/adaptive/fit.h"
 
 /* Launches a thread for each piece of @width by @height pixels. */
 static void
@@ -45,7 +45,7 @@ classify (CuvBackend *backend, const CuvAdaptiveJob *job)
   launch_over_frame (backend, adaptive_widen, job, 32, 1);
   launch_over_frame (backend, adaptive_fill, job, 32, 1);
   if (!job->first_frame)
-    adaptive_survey (backend,
+    adaptive_measure_fit (backend,
         (CuvGrid){
             .blocks = { CUV_DISTRICTS }, .threads = { CUV_DISTRICT_PROBES } },
         job);

@@ -20,7 +20,7 @@ CUV_KERNEL ("adaptive", adaptive_weigh, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_seed, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_widen, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_fill, CuvAdaptiveJob);
-CUV_KERNEL ("adaptive", adaptive_survey, CuvAdaptiveJob);
+CUV_KERNEL ("adaptive", adaptive_measure_fit, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_surround, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_learn, CuvAdaptiveJob);
 CUV_KERNEL ("adaptive", adaptive_render, CuvAdaptiveJob);

@@ -30,7 +30,7 @@ typedef struct
   guint64 n_learned;
   CuvCamera camera;
   CuvConditions conditions;
-  gboolean has_new_survey;
+  gboolean has_new_fit;
 } Model;
 
 static guint32 *
@@ -117,7 +117,7 @@ adaptive_free (gpointer data)
   Model *model = data;
 
   cuv_backend_release (model->backend, model->memory);
-  cuv_backend_release (model->backend, model->job.survey);
+  cuv_backend_release (model->backend, model->job.fit);
   g_free (model);
 }
 
@@ -136,9 +136,9 @@ adaptive_create (CuvBackend *backend, const CuvModelSettings *settings,
   model->memory =
       cuv_backend_alloc (backend, model->size, "the adaptive model", error);
   if (model->memory)
-    model->job.survey = cuv_backend_alloc_shared (
-        backend, sizeof (CuvSurvey), "the adaptive model's survey", error);
-  if (!model->job.survey) {
+    model->job.fit = cuv_backend_alloc_shared (
+        backend, sizeof (CuvFit), "the adaptive model's fit", error);
+  if (!model->job.fit) {
     adaptive_free (model);
     return NULL;
   }
@@ -155,7 +155,7 @@ adaptive_reset (gpointer data)
   model->n_learned = 0;
   model->camera = (CuvCamera){ 0 };
   model->conditions = (CuvConditions){ 0 };
-  model->has_new_survey = FALSE;
+  model->has_new_fit = FALSE;
 }
 
 /* The number of frames that the model remembers. */
@@ -228,13 +228,13 @@ follow_camera (Model *model)
 #undef MOVE
 }
 
-/* The job is still that of the frame that was surveyed. */
+/* The job is still that of the frame whose fit was measured. */
 static void
-read_survey (Model *model)
+read_fit (Model *model)
 {
-  if (model->has_new_survey)
+  if (model->has_new_fit)
     cuv_conditions_update (&model->conditions, &model->job);
-  model->has_new_survey = FALSE;
+  model->has_new_fit = FALSE;
 }
 
 static void
@@ -260,11 +260,11 @@ adaptive_classify (gpointer data, const CuvModelSettings *settings,
 {
   Model *model = data;
   CuvAdaptiveJob *job = &model->job;
-  gboolean was_surveyed = model->n_learned > 0 && !job->first_frame;
+  gboolean has_fit = model->n_learned > 0 && !job->first_frame;
 
-  read_survey (model);
+  read_fit (model);
   job->panned = (CuvOffset){ 0, 0 };
-  if (was_surveyed && settings->learning_rate != 0)
+  if (has_fit && settings->learning_rate != 0)
     follow_camera (model);
 
   job->frame = *frame;
@@ -273,7 +273,7 @@ adaptive_classify (gpointer data, const CuvModelSettings *settings,
   job->warming_up = model->n_learned < WARM_UP_FRAMES;
   choose_tolerances (model, settings);
   model->ops->classify (model->backend, job);
-  model->has_new_survey = !job->first_frame;
+  model->has_new_fit = !job->first_frame;
 }
 
 static void
@@ -319,7 +319,7 @@ adaptive_is_covered (gpointer data, const CuvModelSettings *settings)
 {
   Model *model = data;
 
-  read_survey (model);
+  read_fit (model);
   return !model->camera.swinging &&
       cuv_conditions_is_covered (
           &model->conditions, model->job.rates.steady_age);

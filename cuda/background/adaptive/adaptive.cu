@@ -2,7 +2,7 @@
  * whatever its threads own, and they share nothing. */
 #include "background/adaptive/adaptive-kernels.h"
 #include "background/adaptive/learn.h"
-#include "background/adaptive/survey.h"
+#include "background/adaptive/fit.h"
 #include "device/items.cuh"
 #include "device/warp.cuh"
 #include "frame/quad.cuh"
@@ -310,29 +310,29 @@ adaptive_surround (const __grid_constant__ CuvAdaptiveJob job)
     cuv_standing_prepare (&job, cuv_item_x (), cuv_item_y ());
 }
 
-#define SURVEY_COUNTERS (sizeof (CuvDistrictSurvey) / sizeof (int32_t))
+#define FIT_COUNTERS (sizeof (CuvDistrictFit) / sizeof (int32_t))
 
-static_assert (SURVEY_COUNTERS <= CUV_DISTRICT_PROBES, "a thread for each");
+static_assert (FIT_COUNTERS <= CUV_DISTRICT_PROBES, "a thread for each");
 
 /* A block owns a district, and a thread one of its probes. The barriers keep
  * the tallying apart from the clearing of the counters and from their copy to
  * the host. */
 extern "C" __global__ void
-adaptive_survey (const __grid_constant__ CuvAdaptiveJob job)
+adaptive_measure_fit (const __grid_constant__ CuvAdaptiveJob job)
 {
-  __shared__ CuvDistrictSurvey survey;
-  int32_t *counters = (int32_t *) &survey;
+  __shared__ CuvDistrictFit fit;
+  int32_t *counters = (int32_t *) &fit;
 
-  if (threadIdx.x < SURVEY_COUNTERS)
+  if (threadIdx.x < FIT_COUNTERS)
     counters[threadIdx.x] = 0;
   __syncthreads ();
-  cuv_survey_probe (&job, blockIdx.x, threadIdx.x, &survey);
+  cuv_fit_add_probe (&job, blockIdx.x, threadIdx.x, &fit);
   __syncthreads ();
-  if (threadIdx.x < SURVEY_COUNTERS)
-    ((int32_t *) &job.survey->districts[blockIdx.x])[threadIdx.x] =
+  if (threadIdx.x < FIT_COUNTERS)
+    ((int32_t *) &job.fit->districts[blockIdx.x])[threadIdx.x] =
         counters[threadIdx.x];
   if (blockIdx.x == 0 && threadIdx.x == 0)
-    job.survey->shift = job.view->shift;
+    job.fit->shift = job.view->shift;
 }
 
 /* A thread owns a pixel and its place in the scene; a warp, a word of masks. */

@@ -10,7 +10,7 @@
 
 /* A zoom must show across the picture at first. To go on, it need only fit. */
 static CuvZoom
-find_zoom (const CuvCamera *camera, const CuvSurvey *survey)
+find_zoom (const CuvCamera *camera, const CuvFit *fit)
 {
   for (CuvZoom zoom = CUV_ZOOM_OUT; zoom <= CUV_ZOOM_IN; zoom += 2) {
     CuvDistrictCosts costs;
@@ -18,8 +18,8 @@ find_zoom (const CuvCamera *camera, const CuvSurvey *survey)
     gint saving = 0;
 
     for (gint i = 0; i < CUV_DISTRICTS; i++) {
-      costs.unmoved[i] = survey->districts[i].zoom_costs[CUV_ZOOM_NONE];
-      costs.moved[i] = survey->districts[i].zoom_costs[zoom];
+      costs.unmoved[i] = fit->districts[i].zoom_costs[CUV_ZOOM_NONE];
+      costs.moved[i] = fit->districts[i].zoom_costs[zoom];
       saving += costs.unmoved[i] - costs.moved[i];
     }
     if (goes_on ? saving > 0 : cuv_districts_approve (&costs))
@@ -62,8 +62,8 @@ gboolean
 cuv_camera_follow (CuvCamera *camera, const CuvAdaptiveJob *job,
     gboolean is_hidden, CuvAdaptiveMove *move, CuvOffset *panned)
 {
-  CuvOffset shift = job->survey->shift, *drift = &camera->drift;
-  CuvZoom zoom = find_zoom (camera, job->survey);
+  CuvOffset shift = job->fit->shift, *drift = &camera->drift;
+  CuvZoom zoom = find_zoom (camera, job->fit);
   gint reach = job->search_reach * job->search_step;
   /* A step fits best from about half its size on. */
   gint zoom_size = job->zoom_step * 3 / 4;

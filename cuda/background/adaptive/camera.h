@@ -4,7 +4,7 @@
 #include <glib.h>
 
 #include "background/adaptive/move.h"
-#include "background/adaptive/survey.h"
+#include "background/adaptive/fit.h"
 
 /* Starts zeroed. */
 typedef struct

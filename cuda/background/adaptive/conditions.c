@@ -1,4 +1,4 @@
-/* Draws the conclusions that conditions.h names from a frame's survey. */
+/* Draws the conclusions that conditions.h names from a frame's fit. */
 #include "background/adaptive/conditions.h"
 
 #include <stdlib.h>
@@ -39,7 +39,7 @@ measure_noise (CuvConditions *self, const CuvAdaptiveJob *job)
   gint n_levels = 0;
 
   for (gint i = 0; i < CUV_DISTRICTS; i++) {
-    const CuvDistrictSurvey *district = &job->survey->districts[i];
+    const CuvDistrictFit *district = &job->fit->districts[i];
 
     if (district->quiet >= CUV_DISTRICT_PROBES / 2)
       levels[n_levels++] = district->noise / (gdouble) district->quiet;
@@ -58,14 +58,14 @@ measure_noise (CuvConditions *self, const CuvAdaptiveJob *job)
 }
 
 static void
-count_shades (CuvConditions *self, const CuvSurvey *survey)
+count_shades (CuvConditions *self, const CuvFit *fit)
 {
   for (gint shade = 0; shade < CUV_SHADES; shade++) {
     self->shaded[shade] -= self->shaded[shade] / SHADE_FRAMES;
     self->sheer[shade] -= self->sheer[shade] / SHADE_FRAMES;
     for (gint i = 0; i < CUV_DISTRICTS; i++) {
-      self->shaded[shade] += survey->districts[i].shaded[shade];
-      self->sheer[shade] += survey->districts[i].sheer[shade];
+      self->shaded[shade] += fit->districts[i].shaded[shade];
+      self->sheer[shade] += fit->districts[i].sheer[shade];
     }
   }
 }
@@ -74,15 +74,15 @@ count_shades (CuvConditions *self, const CuvSurvey *survey)
  * do darkness and a new view, but all at once: an object comes in from a side,
  * or leaves a part of the picture as it was. */
 static void
-watch_cover (CuvConditions *self, const CuvSurvey *survey)
+watch_cover (CuvConditions *self, const CuvFit *fit)
 {
   gdouble edges = 1, intact = 0, hidden = 0, clipped = 0;
 
   for (gint i = 0; i < CUV_DISTRICTS; i++) {
-    edges += survey->districts[i].edges;
-    intact += survey->districts[i].intact;
-    hidden += survey->districts[i].hidden;
-    clipped += survey->districts[i].clipped;
+    edges += fit->districts[i].edges;
+    intact += fit->districts[i].intact;
+    hidden += fit->districts[i].hidden;
+    clipped += fit->districts[i].clipped;
   }
 
   gboolean has_entered = self->hidden_share >= ENTERING_SHARE;
@@ -102,11 +102,11 @@ watch_cover (CuvConditions *self, const CuvSurvey *survey)
 void
 cuv_conditions_update (CuvConditions *self, const CuvAdaptiveJob *job)
 {
-  watch_cover (self, job->survey);
+  watch_cover (self, job->fit);
   if (job->rates.frozen)
     return;
   measure_noise (self, job);
-  count_shades (self, job->survey);
+  count_shades (self, job->fit);
 }
 
 gint

@@ -1,16 +1,16 @@
-/* What the surveys have shown of the whole picture: its noise, how dark its
+/* What the fits have shown of the whole picture: its noise, how dark its
  * shadows are, and whether something covers it. */
 #pragma once
 
 #include <glib.h>
 
-#include "background/adaptive/survey.h"
+#include "background/adaptive/fit.h"
 
 /* Starts zeroed. */
 typedef struct
 {
   gdouble noise; /* the usual distance of background from its mean */
-  /* Fading sums of the surveys' counters. */
+  /* Fading sums of the fits' counters. */
   gdouble shaded[CUV_SHADES], sheer[CUV_SHADES];
   gdouble hidden_share;
   gint cover_hold, cover_frames;

@@ -57,14 +57,14 @@ typedef struct
   bool frozen;
 } CuvAdaptiveRates;
 
-typedef struct CuvSurvey CuvSurvey;
+typedef struct CuvFit CuvFit;
 
 typedef struct
 {
   CuvFrame frame;
   CuvAdaptiveScene scene;
   CuvAdaptiveView *view;
-  CuvSurvey *survey; /* which the host can read */
+  CuvFit *fit; /* which the host can read */
 
   /* Working planes, which point at the frame's first pixel. */
   uint32_t *picture; /* colours */

@@ -41,12 +41,12 @@ typedef struct
   int32_t edges, intact, hidden, clipped;
   /* Edges in the shade, and those that show through it. */
   int32_t shaded[CUV_SHADES], sheer[CUV_SHADES];
-} CuvDistrictSurvey;
+} CuvDistrictFit;
 
-struct CuvSurvey
+struct CuvFit
 {
   CuvOffset shift;
-  CuvDistrictSurvey districts[CUV_DISTRICTS];
+  CuvDistrictFit districts[CUV_DISTRICTS];
 };
 
 /* Products of the slopes around a pixel, as known and as seen. */
@@ -106,8 +106,8 @@ cuv_slopes_agree (CuvSlopes slopes)
 /* A shadow dims an edge as it dims all else, give or take a half. What
  * has much stronger slopes of its own would not pass for a shadow anyway. */
 CUV_INLINE void
-cuv_survey_shade (const CuvAdaptiveJob *job, ptrdiff_t at, CuvSlopes slopes,
-    CuvDistrictSurvey *survey)
+cuv_fit_add_shade (const CuvAdaptiveJob *job, ptrdiff_t at, CuvSlopes slopes,
+    CuvDistrictFit *fit)
 {
   int32_t ratio = cuv_pixel_channel (job->expected[at], 3);
   int32_t dimmed = slopes.known * ratio >> 7;
@@ -116,8 +116,8 @@ cuv_survey_shade (const CuvAdaptiveJob *job, ptrdiff_t at, CuvSlopes slopes,
       slopes.seen > 3 * (dimmed * ratio >> 7) ||
       !cuv_adaptive_keeps_hue (job, at))
     return;
-  cuv_tally (&survey->shaded[ratio >> CUV_SHADE_SHIFT], 1);
-  cuv_tally (&survey->sheer[ratio >> CUV_SHADE_SHIFT],
+  cuv_tally (&fit->shaded[ratio >> CUV_SHADE_SHIFT], 1);
+  cuv_tally (&fit->sheer[ratio >> CUV_SHADE_SHIFT],
       cuv_slopes_agree (slopes) && 2 * cuv_gap (slopes.both, dimmed) < dimmed);
 }
 
@@ -129,8 +129,8 @@ cuv_zoom_offset (const CuvAdaptiveJob *job, int32_t x, int32_t side)
 }
 
 CUV_INLINE void
-cuv_survey_zoom (
-    const CuvAdaptiveJob *job, CuvOffset spot, CuvDistrictSurvey *survey)
+cuv_fit_add_zoom (
+    const CuvAdaptiveJob *job, CuvOffset spot, CuvDistrictFit *fit)
 {
   int32_t at = (int32_t) cuv_adaptive_at (job, spot.x, spot.y);
   CuvProbe probe = { at, cuv_luma (job->expected[at]) << 8 };
@@ -141,13 +141,13 @@ cuv_survey_zoom (
     CuvOffset shift = { (zoom - CUV_ZOOM_NONE) * dx,
       (zoom - CUV_ZOOM_NONE) * dy };
 
-    cuv_tally (&survey->zoom_costs[zoom], cuv_probe_cost (job, probe, shift));
+    cuv_tally (&fit->zoom_costs[zoom], cuv_probe_cost (job, probe, shift));
   }
 }
 
 CUV_INLINE void
-cuv_survey_probe (const CuvAdaptiveJob *job, int32_t district, int32_t index,
-    CuvDistrictSurvey *survey)
+cuv_fit_add_probe (const CuvAdaptiveJob *job, int32_t district, int32_t index,
+    CuvDistrictFit *fit)
 {
   CuvOffset spot = cuv_probe_spot (job,
       district % CUV_DISTRICTS_ACROSS * CUV_DISTRICT_COLUMNS +
@@ -162,10 +162,10 @@ cuv_survey_probe (const CuvAdaptiveJob *job, int32_t district, int32_t index,
       cuv_luma (look.color) > CUV_UNCLIPPED_TO;
   CuvSlopes slopes = cuv_slopes_read (job, at);
 
-  cuv_survey_zoom (job, spot, survey);
+  cuv_fit_add_zoom (job, spot, fit);
   if (!clipped && cuv_gap (slopes.change, 0) <= CUV_QUIET_CHANGE) {
-    cuv_tally (&survey->quiet, 1);
-    cuv_tally (&survey->noise,
+    cuv_tally (&fit->quiet, 1);
+    cuv_tally (&fit->noise,
         cuv_min (
             cuv_distances_from_mean (job, at, look).nearest, CUV_MAX_NOISE));
   }
@@ -174,9 +174,9 @@ cuv_survey_probe (const CuvAdaptiveJob *job, int32_t district, int32_t index,
 
   bool shows = cuv_slopes_agree (slopes);
 
-  cuv_tally (&survey->edges, 1);
-  cuv_tally (&survey->intact, shows && !marked);
-  cuv_tally (&survey->hidden, !shows && foreground);
-  cuv_tally (&survey->clipped, !shows && foreground && clipped);
-  cuv_survey_shade (job, at, slopes, survey);
+  cuv_tally (&fit->edges, 1);
+  cuv_tally (&fit->intact, shows && !marked);
+  cuv_tally (&fit->hidden, !shows && foreground);
+  cuv_tally (&fit->clipped, !shows && foreground && clipped);
+  cuv_fit_add_shade (job, at, slopes, fit);
 }
