@@ -287,7 +287,8 @@ add_other_boxes (Reading *reading, GstBuffer *buffer, const GArray *replaced)
   if (most == reading->n_own)
     return;
   n_buckets = (gsize) 1 << g_bit_storage (most);
-  reading->known = known = g_new (Known, most);
+  known = g_new (Known, most);
+  reading->known = known;
   reading->buckets = buckets = g_new (gint, n_buckets);
   reading->bucket_mask = n_buckets - 1;
   memset (buckets, NONE, n_buckets * sizeof (gint));

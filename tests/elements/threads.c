@@ -2,7 +2,6 @@
 #include "support/stream.h"
 
 #define MAX_INSTANCES 16
-#define N_INSTANCES TEST_AMOUNT (MAX_INSTANCES, 3)
 #define N_FRAMES 10
 /* Twelve meet each pairing of three and four choices. */
 #define N_ROUNDS TEST_AMOUNT (12, 4)
@@ -158,17 +157,18 @@ new_instance (const TestSubject *subject, guint32 seed)
 static void
 check_instances (const TestSubject *subject)
 {
+  const guint n_instances = TEST_AMOUNT (MAX_INSTANCES, 3);
   TestStream *streams[MAX_INSTANCES];
   GThread *threads[MAX_INSTANCES];
 
-  for (guint i = 0; i < N_INSTANCES; i++)
+  for (guint i = 0; i < n_instances; i++)
     streams[i] = new_instance (subject, i);
-  for (guint i = 0; i < N_INSTANCES; i++)
+  for (guint i = 0; i < n_instances; i++)
     threads[i] = g_thread_new ("instance", play, streams[i]);
-  for (guint i = 0; i < N_INSTANCES; i++)
+  for (guint i = 0; i < n_instances; i++)
     g_thread_join (threads[i]);
 
-  for (guint i = 0; i < N_INSTANCES; i++) {
+  for (guint i = 0; i < n_instances; i++) {
     g_autoptr (TestStream) solo = new_instance (subject, i);
 
     play (solo);
