@@ -90,7 +90,7 @@ compare_file (const CuvCascade *cascade, const gchar *name, TestClip *clip)
   {
     g_auto (Pair) pair = pair_new (cascade, name);
 
-    show_clip (&pair, clip, TEST_AMOUNT (541, 271), TEST_AMOUNT (383, 191));
+    show_clip (&pair, clip, 541, 383);
     hits = compare (&pair, (CuvDetectorSettings){ .scale_factor = 1.25 });
   }
 

@@ -259,9 +259,9 @@ GST_END_TEST
 GST_START_TEST (cuda_gives_the_same_log)
 {
   g_autoptr (GstHarness) cpu =
-      test_harness_new (TEST_CPU, "cudabgfg ! cudavisionjson");
-  g_autoptr (GstHarness) cuda =
-      test_harness_new (TEST_CUDA, "cudaupload ! cudabgfg ! cudavisionjson");
+      test_harness_new (TEST_CPU, "cudabgfg name=finder ! cudavisionjson");
+  g_autoptr (GstHarness) cuda = test_harness_new (
+      TEST_CUDA, "cudaupload ! cudabgfg name=finder ! cudavisionjson");
   GstVideoInfo info =
       test_harness_set_video (cpu, GST_VIDEO_FORMAT_NV12, 128, 96);
   gboolean saw_motion = FALSE;
