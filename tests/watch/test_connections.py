@@ -1,5 +1,6 @@
 """Cameras that are down, drop and freeze, on a real RTSP server."""
 
+import os
 import resource
 import subprocess
 import time
@@ -104,7 +105,10 @@ def test_memory_and_descriptors_are_flat_over_100_reconnections(server, watch):
         return [watching.count_descriptors(), *map(watching.status, ("Threads", "RssAnon"))]
 
     camera = server({"s": STILL.format(rate=5)})
-    watching = watch(cameras(camera, 20, "clips=saved"))
+    # What the allocators keep for reuse is bounded, but swings by megabytes from run to run.
+    caches = "glibc.malloc.arena_max=1:glibc.malloc.tcache_count=0:glibc.pthread.stack_cache_size=0"
+    uncached = os.environ | {"GLIBC_TUNABLES": caches, "G_SLICE": "always-malloc"}
+    watching = watch(cameras(camera, 20, "clips=saved"), env=uncached)
     watching.wait_for("lost", count=20)
     reconnect()
     reconnect()
