@@ -51,6 +51,31 @@ write_sound_before (GstCudaVisionReel *self, GstClockTimeDiff time)
   }
 }
 
+/* Writing to a file that was deleted, or whose folder was, goes on working. */
+static gboolean
+has_file_gone (const GstCudaVisionReel *self)
+{
+  return !g_file_test (self->location, G_FILE_TEST_EXISTS);
+}
+
+static void
+announce_clip (GstCudaVisionReel *self, GstStructure *fields)
+{
+  const gchar *name = gst_structure_get_string (fields, "location");
+
+  GST_INFO_OBJECT (self->element, "completed %" GST_PTR_FORMAT, fields);
+  if (!has_file_gone (self)) {
+    gst_element_post_message (self->element,
+        gst_message_new_element (GST_OBJECT (self->element), fields));
+    return;
+  }
+  GST_ELEMENT_WARNING_WITH_DETAILS (self->element, RESOURCE, NOT_FOUND,
+      ("The clip \"%s\" was deleted or moved while it was being written.",
+          name),
+      (NULL), ("location", G_TYPE_STRING, name, NULL));
+  gst_structure_free (fields);
+}
+
 static gboolean
 close_clip (GstCudaVisionReel *self, GError **error)
 {
@@ -61,13 +86,10 @@ close_clip (GstCudaVisionReel *self, GError **error)
   write_sound_before (self, self->end);
   fields = gst_cuda_vision_clip_finish (self->clip, error);
   g_clear_pointer (&self->clip, gst_cuda_vision_clip_free);
+  if (fields)
+    announce_clip (self, fields);
   g_clear_pointer (&self->location, g_free);
-  if (!fields)
-    return FALSE;
-  GST_INFO_OBJECT (self->element, "completed %" GST_PTR_FORMAT, fields);
-  gst_element_post_message (self->element,
-      gst_message_new_element (GST_OBJECT (self->element), fields));
-  return TRUE;
+  return fields != NULL;
 }
 
 /* Moves `next_sound` to @time, and returns it unless all is silent there. */
@@ -155,7 +177,7 @@ static gboolean
 needs_new_file (const GstCudaVisionReel *self, const GstCudaVisionPacket *frame,
     GstClockTimeDiff max_duration)
 {
-  return self->has_missed_sound ||
+  return self->has_missed_sound || has_file_gone (self) ||
       !gst_cuda_vision_clip_fits (self->clip, frame) ||
       (max_duration > 0 && frame->time - self->clip_start >= max_duration);
 }

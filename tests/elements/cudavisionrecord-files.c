@@ -137,6 +137,29 @@ GST_START_TEST (test_a_folder_that_has_gone_is_an_error)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_clip_that_has_gone_is_not_announced_and_goes_on)
+{
+  g_autoptr (TestStudio) studio = test_studio_new ("");
+  g_autofree gchar *early = test_studio_path (studio, "0.mkv");
+  g_autofree gchar *late = test_studio_path (studio, "2.mkv");
+
+  test_studio_begin (studio, 30);
+  test_studio_play (studio, 0, 45);
+  assert_equals_int (g_unlink (early), 0);
+  test_studio_finish (studio, 45);
+  test_studio_play (studio, 45, 100);
+  test_studio_expect (studio, "1.mkv:50-65 ");
+  test_studio_expect_warning (studio, "0.mkv\" was deleted or moved");
+
+  test_studio_begin (studio, 100);
+  test_studio_play (studio, 100, 105);
+  assert_equals_int (g_unlink (late), 0);
+  test_studio_end (studio);
+  test_studio_expect (studio, "");
+  test_studio_expect_warning (studio, "2.mkv\" was deleted or moved");
+}
+GST_END_TEST
+
 GST_START_TEST (test_it_prerolls_on_the_trigger_alone)
 {
   for (guint n_frames = 0; n_frames <= 1; n_frames++) {
@@ -231,6 +254,8 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, test_the_signal_overrides_the_location);
   tcase_add_test (tcase, test_mistakes_show_before_the_first_event);
   tcase_add_test (tcase, test_a_folder_that_has_gone_is_an_error);
+  tcase_add_test (
+      tcase, test_a_clip_that_has_gone_is_not_announced_and_goes_on);
   tcase_add_test (tcase, test_a_clip_leaves_no_descriptor_open);
   test_add_on_each_backend (
       tcase, test_a_camera_with_mjpeg_and_g711_is_recorded);
