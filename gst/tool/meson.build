@@ -37,6 +37,7 @@ command_sources = files(
   'watch/config.c',
   'watch/entries.c',
   'watch/feed.c',
+  'watch/outlet.c',
   'watch/source.c',
   'watch/watch.c',
   'watch/watcher.c',

@@ -1,5 +1,6 @@
 """The clips that `cudavision watch` saves, and the ones that it deletes."""
 
+import fcntl
 import http.server
 import os
 import re
@@ -15,6 +16,7 @@ import pytest
 import clips
 import yard
 from camera_server import G711, playing
+from watching import COMMAND, PATIENCE
 
 DAY = 86400
 SHORT = "timeout=60\nmotion-gap=1\npre-roll=1\npost-roll=0.5\n"
@@ -76,6 +78,57 @@ def test_events_go_on_when_a_clip_cannot_be_written(server, watch, pacing, tmp_p
 
     assert len(watching.find("motion_begin")) == len(watching.find("motion_finished")) > 0
     assert not watching.find("clip")
+
+
+def wait_for_files(folder, count):
+    """A file has content only once the muxer has opened it."""
+    deadline = time.monotonic() + PATIENCE
+    while len([path for path in folder.glob("*.mp4") if path.stat().st_size]) < count:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_clip_whose_folder_is_taken_away_has_no_line_and_goes_on(watch, pacing, tmp_path):
+    watching = watch(
+        f"[camera door]\nuri={pacing.as_uri()}\nclips=saved\ntimeout=60\nmotion-gap=30"
+    )
+    folder = tmp_path / "saved/door"
+
+    wait_for_files(folder, 1)
+    folder.rename(tmp_path / "bin")
+    wait_for_files(folder, 1)
+    watching.stop()
+
+    assert {Path(line["location"]) for line in watching.find("clip")} == set(folder.iterdir())
+    assert "was deleted or moved while it was being written" in watching.errors()
+
+
+@pytest.mark.parametrize("stalls_errors", [False, True])
+def test_a_stalled_reader_holds_up_neither_clips_nor_the_end(
+    cleanup, pacing, tmp_path, stalls_errors
+):
+    config = tmp_path / "cameras.ini"
+    # A zone that covers no pixel gives a warning with the first frame.
+    config.write_text(
+        f"[camera door]\nuri={pacing.as_uri()}\nclips=saved\ntimeout=60\nmax-duration=1\n"
+        "zones=0,0 1,0 1,1 0,1; 0,0 0.0001,0 0,0.0001"
+    )
+    reader, full = os.pipe()
+    cleanup.callback(os.close, reader)
+    cleanup.callback(os.close, full)
+    os.write(full, bytes(fcntl.fcntl(full, fcntl.F_GETPIPE_SZ)))
+    errors = full if stalls_errors else subprocess.PIPE
+    process = cleanup.enter_context(
+        subprocess.Popen([*COMMAND, config], stdout=full, stderr=errors)
+    )
+    cleanup.callback(process.kill)
+
+    wait_for_files(tmp_path / "saved/door", 2)
+    process.terminate()
+
+    assert process.wait(PATIENCE) == 0
+    if not stalls_errors:
+        assert re.search(rb"Lines lost, as standard output was not read: \d", process.stderr.read())
 
 
 class MjpegCamera(http.server.BaseHTTPRequestHandler):

@@ -10,6 +10,7 @@
 
 static GMutex lock;
 static gboolean shows_progress;
+static void (*take_line) (const gchar *line);
 
 gboolean
 cuv_parse_arguments (int argc, char **argv, const gchar *operands,
@@ -57,6 +58,8 @@ print_line (const gchar *text, gboolean only_once)
 {
   static GHashTable *said;
   g_autofree gchar *printable = cuv_make_printable (text);
+  g_autofree gchar *line =
+      g_strdup_printf ("cudavision: %s\n", g_strchomp (printable));
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
   if (!said)
@@ -64,7 +67,18 @@ print_line (const gchar *text, gboolean only_once)
   if (only_once && !g_hash_table_add (said, g_strdup (text)))
     return;
   erase_progress ();
-  (void) fprintf (stderr, "cudavision: %s\n", g_strchomp (printable));
+  if (take_line)
+    take_line (line);
+  else
+    (void) fputs (line, stderr);
+}
+
+void
+cuv_say_through (void (*take) (const gchar *line))
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  take_line = take;
 }
 
 void

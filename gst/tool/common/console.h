@@ -14,6 +14,8 @@ gboolean cuv_parse_arguments (int argc, char **argv, const gchar *operands,
 void cuv_say (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 /* The same, unless this function has printed that text before. */
 void cuv_say_once (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
+/* From now on, these two give their lines to @take, which must not wait. */
+void cuv_say_through (void (*take) (const gchar *line));
 /* Says @error, and returns @status. */
 int cuv_fail (const GError *error, int status);
 

@@ -1,9 +1,9 @@
 /* `cudavision watch`: prints the events of many cameras, and saves clips. */
 #include <glib-unix.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "common/console.h"
@@ -21,6 +21,8 @@ typedef struct
 {
   guint64 index, count;
 } Shard;
+
+static CuvOutlet *output, *remarks; /* standard output and standard error */
 
 /* N/N is 0/N, so that shards may be counted from 0 or from 1. */
 static gboolean
@@ -98,12 +100,31 @@ watch_until_stopped (
   for (guint i = 0; i < cameras->len; i++)
     g_ptr_array_add (watchers,
         cuv_watcher_start (
-            cameras->pdata[i], archive, i * TIME_BETWEEN_STARTS, stop));
+            cameras->pdata[i], archive, output, i * TIME_BETWEEN_STARTS, stop));
   while (!g_cancellable_is_cancelled (stop))
     g_main_context_iteration (NULL, TRUE);
   g_source_remove (ticks);
   g_ptr_array_unref (watchers);
   cuv_archive_prune (archive);
+}
+
+static gboolean
+finish_output (GError **error)
+{
+  guint64 n_lost = cuv_outlet_drain (output);
+
+  if (cuv_outlet_has_failed (output))
+    return CUV_REFUSE (error, "Stopped, as standard output cannot be written");
+  if (n_lost > 0)
+    cuv_say ("Lines lost, as standard output was not read: %" G_GUINT64_FORMAT,
+        n_lost);
+  return TRUE;
+}
+
+static void
+add_remark (const gchar *line)
+{
+  cuv_outlet_add (remarks, line);
 }
 
 static gboolean
@@ -128,8 +149,7 @@ run (const gchar *path, Shard shard, gboolean only_checks, GCancellable *stop,
   /* Of all cameras, since one that another shard has now left clips here. */
   archive = cuv_archive_new (all);
   watch_until_stopped (own, archive, stop);
-  return !ferror (stdout) ||
-      CUV_REFUSE (error, "Stopped, as standard output cannot be written");
+  return finish_output (error);
 }
 
 int
@@ -150,6 +170,7 @@ cuv_watch_main (int argc, char **argv)
   g_autoptr (GCancellable) stop = g_cancellable_new ();
   g_autoptr (GError) error = NULL;
   Shard shard = { 0, 1 };
+  int status;
 
   if (!cuv_parse_arguments (argc, argv, "CONFIG",
           "Prints the events of cameras as JSON lines, and saves clips of "
@@ -172,7 +193,12 @@ cuv_watch_main (int argc, char **argv)
   (void) signal (SIGPIPE, SIG_IGN);
   g_unix_signal_add (SIGTERM, on_signal, stop);
   g_unix_signal_add (SIGINT, on_signal, stop);
-  if (run (paths[0], shard, only_checks, stop, &error))
-    return EXIT_SUCCESS;
-  return cuv_fail (error, EXIT_FAILURE);
+  output = cuv_outlet_new (STDOUT_FILENO, stop);
+  remarks = cuv_outlet_new (STDERR_FILENO, NULL);
+  cuv_say_through (add_remark);
+  status = run (paths[0], shard, only_checks, stop, &error)
+      ? EXIT_SUCCESS
+      : cuv_fail (error, EXIT_FAILURE);
+  cuv_outlet_drain (remarks);
+  return status;
 }

@@ -2,7 +2,6 @@
 #include "watch/watcher.h"
 
 #include <malloc.h>
-#include <stdio.h>
 
 #include "common/console.h"
 #include "json/line.h"
@@ -18,6 +17,7 @@ struct CuvWatcher
 {
   const CuvCamera *camera;
   CuvArchive *archive;
+  CuvOutlet *output;
   GTimeSpan delay;
   GCancellable *stop;
   GThread *thread;
@@ -35,9 +35,8 @@ print_event (CuvWatcher *watcher, const GstStructure *fields)
   g_autoptr (GString) line = gst_cuda_vision_json_write_line (
       gst_cuda_vision_json_describe_event (fields), watcher->camera->name);
 
-  /* Each call of stdio's is atomic, so lines of two cameras never mix. */
-  if (fputs (line->str, stdout) == EOF || fflush (stdout) == EOF)
-    g_cancellable_cancel (watcher->stop);
+  if (!cuv_outlet_add (watcher->output, line->str))
+    cuv_say_once ("Standard output is not being read, and loses old lines.");
 }
 
 static void
@@ -97,10 +96,23 @@ is_from_plugin (GstMessage *message)
 }
 
 static void
+report_warning (CuvWatcher *watcher, GstMessage *message)
+{
+  g_autoptr (GError) warning = NULL;
+  const GstStructure *details = NULL;
+
+  gst_message_parse_warning (message, &warning, NULL);
+  gst_message_parse_warning_details (message, &details);
+  cuv_say ("%s: %s", watcher->camera->name, warning->message);
+  if (details && gst_structure_has_field (details, "location"))
+    cuv_archive_close_clip (watcher->archive, watcher->camera,
+        gst_structure_get_string (details, "location"));
+}
+
+static void
 report (CuvWatcher *watcher, GstMessage *message)
 {
   const GstStructure *fields = gst_message_get_structure (message);
-  g_autoptr (GError) warning = NULL;
 
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_APPLICATION) {
     g_clear_pointer (&watcher->fault, g_free);
@@ -108,8 +120,7 @@ report (CuvWatcher *watcher, GstMessage *message)
   } else if (!is_from_plugin (message)) {
     return;
   } else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING) {
-    gst_message_parse_warning (message, &warning, NULL);
-    cuv_say ("%s: %s", watcher->camera->name, warning->message);
+    report_warning (watcher, message);
   } else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ELEMENT) {
     print_event (watcher, fields);
     if (gst_structure_has_name (fields, "motion"))
@@ -250,13 +261,15 @@ watch (gpointer data)
 
 CuvWatcher *
 cuv_watcher_start (const CuvCamera *camera, CuvArchive *archive,
-    GTimeSpan delay, GCancellable *stop)
+    CuvOutlet *output, GTimeSpan delay, GCancellable *stop)
 {
   CuvWatcher *watcher = g_new (CuvWatcher, 1);
 
-  *watcher = (CuvWatcher){
-    .camera = camera, .archive = archive, .delay = delay, .stop = stop
-  };
+  *watcher = (CuvWatcher){ .camera = camera,
+    .archive = archive,
+    .output = output,
+    .delay = delay,
+    .stop = stop };
   watcher->thread = g_thread_new ("watcher", watch, watcher);
   return watcher;
 }

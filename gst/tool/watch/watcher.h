@@ -2,15 +2,13 @@
  * one which hangs holds up no other. */
 #pragma once
 
-#include <gio/gio.h>
-
 #include "watch/archive.h"
+#include "watch/outlet.h"
 
 typedef struct CuvWatcher CuvWatcher;
 
-/* Prints the camera's events until @stop is cancelled. It cancels @stop itself
- * if standard output cannot be written. */
+/* Prints the camera's events to @output until @stop is cancelled. */
 CuvWatcher *cuv_watcher_start (const CuvCamera *camera, CuvArchive *archive,
-    GTimeSpan delay, GCancellable *stop);
+    CuvOutlet *output, GTimeSpan delay, GCancellable *stop);
 /* Waits until it has stopped, and has closed its events and clips. */
 void cuv_watcher_free (CuvWatcher *watcher);
