@@ -22,7 +22,9 @@ gi.require_version("Gst", "1.0")
 from gi.repository import Gst
 
 WIDTH, HEIGHT = SIZES["1080p"]
-NAMES = [*peers.MODELS, *CASCADES, "yunet-plain"]
+# The adaptive method has no equal in OpenCV, and stands beside its KNN.
+MODELS = {**peers.MODELS, "adaptive": peers.MODELS["knn-model"]}
+NAMES = [*MODELS, *CASCADES, "yunet-plain"]
 # Detectors learn nothing, so they need not see every frame.
 DETECTOR_STEP = 20
 
@@ -43,8 +45,8 @@ def open_element(description: str) -> Iterator[Gst.Pad]:
 
 
 def open_peer(name: str) -> Callable[[np.ndarray], object]:
-    if name in peers.MODELS:
-        model, mask = peers.MODELS[name](), np.zeros((HEIGHT, WIDTH), np.uint8)
+    if name in MODELS:
+        model, mask = MODELS[name](), np.zeros((HEIGHT, WIDTH), np.uint8)
         return lambda picture: model.apply(picture, mask)
     if name in CASCADES:
         cascade = cv2.CascadeClassifier(str(WORKS[name].cascade))
@@ -56,7 +58,7 @@ def compare(name: str, n_threads: int) -> np.ndarray:
     """The mean milliseconds of the element, and of OpenCV."""
     work, peer = WORKS[name], open_peer(name)
     clip, skip, count = work.footage
-    step = 1 if name in peers.MODELS else DETECTOR_STEP
+    step = 1 if name in MODELS else DETECTOR_STEP
     seconds = []
     with open_element(f"{work.pipeline} backend=cpu n-threads={n_threads}") as pad:
         for index, frame in zip(range(count), decode(clip)):

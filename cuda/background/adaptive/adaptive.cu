@@ -199,7 +199,8 @@ adaptive_compare (const __grid_constant__ CuvAdaptiveJob job)
   ptrdiff_t place = cuv_adaptive_place (&job.scene, job.view->shift, x, y);
   CuvAppearance look = cuv_appearance_read (job.picture + at, job.stride);
   CuvDistances distances = cuv_distances_from_mean (&job, at, look);
-  int32_t threshold = cuv_adaptive_threshold (&job, at, place);
+  int32_t contrast = cuv_contrast (job.expected + at, job.stride);
+  int32_t threshold = cuv_adaptive_threshold (&job, at, place, contrast);
   int32_t enough = cuv_adaptive_close_enough (&job, threshold);
 
 #pragma unroll 1
@@ -217,7 +218,7 @@ adaptive_compare (const __grid_constant__ CuvAdaptiveJob job)
         distances.second, cuv_adaptive_distance_nearby (&job, x, y, play));
   job.texture[at] = look.texture;
   job.evidence[at] = cuv_adaptive_evidence (
-      &job, at, place, look.texture, threshold, distances.second);
+      &job, at, place, look.texture, contrast, threshold, distances.second);
 }
 
 #define HALO_TILE (CUV_ADAPTIVE_TILE + 2 * CUV_FAR_RADIUS)

@@ -25,6 +25,39 @@ cuv_gap (int32_t a, int32_t b)
   return cuv_max (a, b) - cuv_min (a, b);
 }
 
+/* For values that fit 16 bits. The CPU's vectors hold twice as many of these,
+ * while the GPU would spend instructions on keeping them narrow. */
+#ifdef __CUDACC__
+typedef int32_t CuvShort, CuvUshort;
+#else
+typedef int16_t CuvShort;
+typedef uint16_t CuvUshort;
+#endif
+
+CUV_INLINE CuvShort
+cuv_short_min (CuvShort a, CuvShort b)
+{
+  return a < b ? a : b;
+}
+
+CUV_INLINE CuvShort
+cuv_short_max (CuvShort a, CuvShort b)
+{
+  return a > b ? a : b;
+}
+
+CUV_INLINE CuvShort
+cuv_short_clamp (CuvShort value, CuvShort low, CuvShort high)
+{
+  return cuv_short_min (cuv_short_max (value, low), high);
+}
+
+CUV_INLINE CuvShort
+cuv_short_gap (CuvShort a, CuvShort b)
+{
+  return cuv_short_max (a, b) - cuv_short_min (a, b);
+}
+
 /* Exact below 2^23, and unlike integer division it has vector instructions. */
 CUV_INLINE int32_t
 cuv_quotient (int32_t dividend, int32_t divisor)
@@ -80,9 +113,13 @@ cuv_color_distance (uint32_t a, uint32_t b)
   return __dp4a (__vabsdiffu4 (a, b),
       cuv_color_pack (1, CUV_CHROMA_WEIGHT, CUV_CHROMA_WEIGHT), 0U);
 #else
-  return cuv_channel_gap (a, b, 0) +
-      CUV_CHROMA_WEIGHT *
-      (cuv_channel_gap (a, b, 1) + cuv_channel_gap (a, b, 2));
+  /* The channels stay in their places, which saves shifts. */
+  int32_t y = __builtin_abs ((int32_t) (a & 0xff) - (int32_t) (b & 0xff));
+  int32_t u = __builtin_abs ((int32_t) (a & 0xff00) - (int32_t) (b & 0xff00));
+  int32_t v =
+      __builtin_abs ((int32_t) (a & 0xff0000) - (int32_t) (b & 0xff0000));
+
+  return y + CUV_CHROMA_WEIGHT * ((u >> 8) + (v >> 16));
 #endif
 }
 
@@ -110,12 +147,18 @@ cuv_appearance_distance (CuvAppearance a, CuvAppearance b)
       cuv_texture_distance (a.texture, b.texture);
 }
 
+CUV_INLINE int32_t
+cuv_texture_band (int32_t luma)
+{
+  return CUV_TEXTURE_LEVELS + (luma * CUV_TEXTURE_SHARE >> 6);
+}
+
 /* Appends two bits for each of the four pixels on the line through @center. */
 CUV_INLINE uint32_t
 cuv_texture_add_line (uint32_t texture, const uint32_t *center, ptrdiff_t step)
 {
   int32_t luma = cuv_luma (*center);
-  int32_t band = CUV_TEXTURE_LEVELS + (luma * CUV_TEXTURE_SHARE >> 6);
+  int32_t band = cuv_texture_band (luma);
 
   for (int i = 0; i < 4; i++) {
     int32_t other = cuv_luma (center[(i < 2 ? i - 2 : i - 1) * step]);

@@ -74,16 +74,15 @@ cuv_contrast (const uint32_t *center, ptrdiff_t stride)
 }
 
 /* Bright places and edges suffer more from noise and compression, and light
- * never changes evenly. */
+ * never changes evenly. @contrast is that of the expected picture. */
 CUV_INLINE int32_t
 cuv_adaptive_threshold (
-    const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place)
+    const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place, int32_t contrast)
 {
-  const uint32_t *expected = job->expected + at;
   int32_t light_doubt = cuv_min (job->view->unrest >> 5, CUV_MAX_GAIN);
   int32_t shares =
-      cuv_luma (*expected) * (CUV_THRESHOLD_LUMA_SHARE + light_doubt) +
-      cuv_contrast (expected, job->stride) * CUV_THRESHOLD_CONTRAST_SHARE;
+      cuv_luma (job->expected[at]) * (CUV_THRESHOLD_LUMA_SHARE + light_doubt) +
+      contrast * CUV_THRESHOLD_CONTRAST_SHARE;
 
   return cuv_max (job->noise_floor, CUV_THRESHOLD_LEVELS + (shares >> 8)) +
       (job->scene.slack[place] >> 4);
@@ -176,7 +175,8 @@ cuv_adaptive_keeps_hue (const CuvAdaptiveJob *job, ptrdiff_t at)
 
 /* A shadow dims all channels alike, and its neighbours about as much. */
 CUV_INLINE bool
-cuv_adaptive_is_shaded (const CuvAdaptiveJob *job, ptrdiff_t at)
+cuv_adaptive_is_shaded (
+    const CuvAdaptiveJob *job, ptrdiff_t at, int32_t contrast)
 {
   const uint32_t *expected = job->expected + at;
   int32_t ratio = cuv_pixel_channel (*expected, 3);
@@ -185,13 +185,13 @@ cuv_adaptive_is_shaded (const CuvAdaptiveJob *job, ptrdiff_t at)
 
   return (ratio >= job->darkest_shadow) & (ratio < 128) &
       cuv_adaptive_keeps_hue (job, at) &
-      (roughness <= CUV_SHADOW_ROUGHNESS + job->shadow_hardness +
-              cuv_contrast (expected, job->stride) / 8);
+      (roughness <=
+          CUV_SHADOW_ROUGHNESS + job->shadow_hardness + (contrast >> 3));
 }
 
 CUV_INLINE uint32_t
 cuv_adaptive_evidence (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place,
-    uint32_t texture, int32_t threshold, int32_t distance)
+    uint32_t texture, int32_t contrast, int32_t threshold, int32_t distance)
 {
   int32_t score = cuv_quotient (
       distance * job->sensitivity, threshold * 256 / CUV_MAX_SCORE);
@@ -199,7 +199,7 @@ cuv_adaptive_evidence (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place,
   uint32_t age = cuv_min (job->scene.age[place], CUV_EVIDENCE_MAX_AGE);
 
   return cuv_clamp (score - CUV_MAX_SCORE / 2, 0, CUV_MAX_SCORE) |
-      cuv_adaptive_is_shaded (job, at) * CUV_EVIDENCE_SHADED |
+      cuv_adaptive_is_shaded (job, at, contrast) * CUV_EVIDENCE_SHADED |
       (recoloring * job->sensitivity > threshold * 16 * CUV_RECOLORED_FROM) *
       CUV_EVIDENCE_RECOLORED |
       (distance * 16 > threshold * CUV_NEAR_MISS_FROM) *

@@ -40,7 +40,8 @@
 /* A pixel's fields of the scene. Loaded together, they cost one wait. */
 typedef struct
 {
-  int32_t y, u, v, slack, age, ghost, blinks, trust, flutter, last_luma, still;
+  CuvUshort y, u, v, age;
+  CuvShort slack, ghost, blinks, trust, flutter, last_luma, still;
 } CuvRecord;
 
 /* What the masks say of a pixel, or of each in a word, as a bit. */
@@ -134,7 +135,7 @@ CUV_INLINE CuvRecord
 cuv_record_load (const CuvAdaptiveScene *scene, ptrdiff_t place)
 {
   CuvRecord record = { scene->mean[0][place], scene->mean[1][place],
-    scene->mean[2][place], scene->slack[place], scene->age[place],
+    scene->mean[2][place], scene->age[place], scene->slack[place],
     scene->ghost[place], scene->blinks[place], scene->trust[place],
     scene->flutter[place], scene->last_luma[place], scene->still[place] };
 
@@ -167,16 +168,17 @@ cuv_mean_approach (int32_t mean, uint32_t color, int channel, int32_t rate)
 }
 
 /* Returns 1 if the pixel has just changed sides, and does so all the time. */
-CUV_INLINE int32_t
-cuv_record_count_blinks (CuvRecord *record, uint32_t evidence)
+CUV_INLINE CuvShort
+cuv_record_count_blinks (CuvRecord *record, CuvUshort evidence)
 {
-  int32_t stood_out = record->blinks & 1;
-  int32_t stands_out = (int32_t) (evidence & CUV_EVIDENCE_SCORE) >
-      (stood_out ? CUV_MAX_SCORE / 4 : CUV_MAX_SCORE * 3 / 4);
-  int32_t blinked = stands_out ^ stood_out;
-  int32_t tally =
-      cuv_clamp ((record->blinks >> 1) + blinked * CUV_BLINK_PERIOD - 1, 0,
-          CUV_BLINKING_FROM + 2 * CUV_BLINK_PERIOD);
+  CuvShort stood_out = record->blinks & 1;
+  CuvShort score = evidence & CUV_EVIDENCE_SCORE;
+  CuvShort limit = CUV_MAX_SCORE * 3 / 4 - stood_out * (CUV_MAX_SCORE / 2);
+  CuvShort stands_out = score > limit;
+  CuvShort blinked = stands_out ^ stood_out;
+  CuvShort tally =
+      cuv_short_clamp ((record->blinks >> 1) + blinked * CUV_BLINK_PERIOD - 1,
+          0, CUV_BLINKING_FROM + 2 * CUV_BLINK_PERIOD);
 
   record->blinks = 2 * tally + stands_out;
   return blinked & (tally >= CUV_BLINKING_FROM);
@@ -187,41 +189,59 @@ cuv_record_count_blinks (CuvRecord *record, uint32_t evidence)
  * that was once overlooked would keep it high. Blinking raises it even under
  * the mask, where rough water would otherwise stay for good. */
 CUV_INLINE void
-cuv_record_tune_slack (CuvRecord *record, uint32_t evidence, int32_t clear)
+cuv_record_tune_slack (CuvRecord *record, CuvUshort evidence, CuvShort clear)
 {
-  int32_t fall = record->still > CUV_CALM_FRAMES ? CUV_CALM_FALL : 1;
-  int32_t change =
-      clear * (evidence & CUV_EVIDENCE_NEAR_MISS ? CUV_NEAR_MISS_RISE : -fall) +
+  CuvShort fall = record->still > CUV_CALM_FRAMES ? -CUV_CALM_FALL : -1;
+  CuvShort step = evidence & CUV_EVIDENCE_NEAR_MISS ? CUV_NEAR_MISS_RISE : fall;
+  CuvShort change = clear * step +
       cuv_record_count_blinks (record, evidence) * CUV_BLINK_RISE;
 
-  record->slack = cuv_clamp (record->slack + change, 1, CUV_MAX_SLACK);
+  record->slack = cuv_short_clamp (record->slack + change, 1, CUV_MAX_SLACK);
 }
 
 /* Dense traffic raises the slack as leaves do. But between cars, a road looks
  * like its mean. */
 CUV_INLINE void
-cuv_record_watch_flutter (
-    const CuvAdaptiveJob *job, CuvRecord *record, int32_t stray, int32_t clear)
+cuv_record_watch_flutter (const CuvAdaptiveJob *job, CuvRecord *record,
+    CuvShort stray, CuvShort clear)
 {
-  bool strays = stray > CUV_FLUTTER_LEVELS + job->noise_floor;
+  CuvShort limit = CUV_FLUTTER_LEVELS + job->noise_floor;
+  CuvShort step = stray > limit ? CUV_FLUTTER_RISE : -1;
 
-  record->flutter = cuv_clamp (
-      record->flutter + clear * (strays ? CUV_FLUTTER_RISE : -1), 0, 255);
+  record->flutter = cuv_short_clamp (record->flutter + clear * step, 0, 255);
 }
 
 CUV_INLINE void
-cuv_record_grow_older (
-    const CuvAdaptiveJob *job, CuvRecord *record, int32_t luma, bool foreground)
+cuv_record_grow_older (const CuvAdaptiveJob *job, CuvRecord *record,
+    CuvShort change, CuvShort foreground)
 {
-  int32_t age = record->age;
-  bool moved = cuv_gap (luma, record->last_luma) >=
+  CuvUshort age = record->age, loss = 4 + (age >> 3);
+  CuvUshort older = age + (age < CUV_MAX_AGE);
+  CuvUshort younger = (age > loss ? age : loss) - loss;
+  CuvShort limit =
       CUV_STILL_LEVELS + job->noise_floor / 4 + (record->slack >> 5);
+  CuvShort stiller = cuv_short_min (record->still + 1, 255);
 
-  record->age =
-      cuv_clamp (foreground ? age + 1 : age - 4 - (age >> 3), 0, CUV_MAX_AGE);
+  record->age = foreground ? older : younger;
   record->ghost *= foreground;
-  record->still = cuv_min (moved ? record->still >> 1 : record->still + 1, 255);
-  record->last_luma = luma;
+  record->still = change >= limit ? (CuvShort) (record->still >> 1) : stiller;
+}
+
+/* From @color to the mean, after rounding. */
+CUV_INLINE CuvShort
+cuv_record_distance (const CuvRecord *record, uint32_t color)
+{
+#ifdef __CUDACC__
+  return cuv_color_distance (
+      color, cuv_color_of_mean (record->y, record->u, record->v));
+#else
+  CuvUshort y = record->y + 128, u = record->u + 128, v = record->v + 128;
+
+  return cuv_short_gap (cuv_luma (color), y >> 8) +
+      CUV_CHROMA_WEIGHT *
+      (cuv_short_gap (cuv_pixel_channel (color, 1), u >> 8) +
+          cuv_short_gap (cuv_pixel_channel (color, 2), v >> 8));
+#endif
 }
 
 /* The updates that every known pixel gets. */
@@ -230,23 +250,27 @@ cuv_adaptive_follow (const CuvAdaptiveJob *job, const CuvAdaptiveView *view,
     ptrdiff_t at, ptrdiff_t place, CuvStanding standing)
 {
   CuvRecord record = cuv_record_load (&job->scene, place);
-  uint32_t color = job->picture[at];
-  int32_t clear = (int32_t) ((standing.near_foreground | standing.shadow) ^ 1);
+  uint32_t color = job->picture[at], evidence = job->evidence[at];
+  CuvShort luma = cuv_luma (color);
+  CuvShort change = cuv_short_gap (luma, record.last_luma);
+  CuvShort clear = (standing.near_foreground | standing.shadow) ^ 1;
   int32_t rate = clear *
       cuv_max (job->rates.mean_rate,
           (view->unrest > CUV_UNREST_FROM) * CUV_UNREST_MEAN_RATE);
-  int32_t relit = cuv_relight (record.y, view->gain);
-  int32_t stray =
-      cuv_color_distance (color, cuv_color_of_mean (relit, record.u, record.v));
 
-  record.y = cuv_mean_approach (relit, color, 0, rate);
+  record.y = cuv_relight (record.y, view->gain);
+
+  CuvShort stray = cuv_record_distance (&record, color);
+
+  record.y = cuv_mean_approach (record.y, color, 0, rate);
   record.u = cuv_mean_approach (record.u, color, 1, rate);
   record.v = cuv_mean_approach (record.v, color, 2, rate);
-  record.trust = cuv_trust_update (
-      job, at, record.trust, stray, record.last_luma, record.slack);
+  record.trust = cuv_trust_update (record.trust, evidence,
+      cuv_adaptive_likeness (job, luma, record.slack), stray, change);
+  record.last_luma = luma;
   cuv_record_watch_flutter (job, &record, stray, clear);
-  cuv_record_tune_slack (&record, job->evidence[at], clear);
-  cuv_record_grow_older (job, &record, cuv_luma (color), standing.foreground);
+  cuv_record_tune_slack (&record, evidence, clear);
+  cuv_record_grow_older (job, &record, change, standing.foreground);
   cuv_record_store (&job->scene, place, &record);
 }
 
@@ -271,16 +295,27 @@ cuv_adaptive_needs_revising (const CuvAdaptiveJob *job,
           (fits | lasting_shadow | (standing.near_foreground ^ 1)));
 }
 
+CUV_INLINE uint32_t
+cuv_sample_random (const CuvAdaptiveJob *job, int32_t x, int32_t y)
+{
+  return cuv_adaptive_hash (cuv_adaptive_random (job, x, y));
+}
+
+CUV_INLINE int
+cuv_sample_slot (uint32_t random)
+{
+  return (int) ((random >> 20) * CUV_ADAPTIVE_SAMPLES >> 12);
+}
+
 CUV_INLINE void
 cuv_adaptive_take_sample (const CuvAdaptiveJob *job, int32_t x, int32_t y,
     ptrdiff_t place, CuvStanding standing)
 {
-  uint32_t random = cuv_adaptive_hash (cuv_adaptive_random (job, x, y));
-  int slot = (int) ((random >> 20) * CUV_ADAPTIVE_SAMPLES >> 12);
+  uint32_t random = cuv_sample_random (job, x, y);
   bool from_neighbor =
       !standing.near_foreground && (random >> 16 & 15) < CUV_NEIGHBOR_SHARE;
 
-  cuv_scene_set_sample (&job->scene, place, slot,
+  cuv_scene_set_sample (&job->scene, place, cuv_sample_slot (random),
       cuv_adaptive_look_nearby (job, x, y, from_neighbor, random));
 }
 

@@ -103,15 +103,12 @@ cuv_bits_any_in_column (
   return any & cuv_bits_inside (bits, word);
 }
 
-/* The same for the square around each pixel. @radius is from 1 to 31. */
+/* The bits of the word @here that have a set bit within @radius in their row.
+ * @radius is from 1 to 31. */
 CUV_INLINE uint32_t
-cuv_bits_any_in_square (
-    const CuvBits *bits, int32_t word, int32_t y, int32_t radius, uint32_t flip)
+cuv_bits_any_in_row (
+    uint64_t left, uint64_t here, uint64_t right, int32_t radius)
 {
-  uint64_t here = cuv_bits_any_in_column (bits, word, y, radius, flip);
-  uint64_t left = cuv_bits_any_in_column (bits, word - 1, y, radius, flip);
-  uint64_t right = cuv_bits_any_in_column (bits, word + 1, y, radius, flip);
-
   left |= here << 32;
   right = right << 32 | here;
   for (int32_t done = 0; done < radius; done = 2 * done + 1) {
@@ -121,6 +118,17 @@ cuv_bits_any_in_square (
     right |= right >> step;
   }
   return (uint32_t) (left >> 32 | right);
+}
+
+CUV_INLINE uint32_t
+cuv_bits_any_in_square (
+    const CuvBits *bits, int32_t word, int32_t y, int32_t radius, uint32_t flip)
+{
+  uint32_t here = cuv_bits_any_in_column (bits, word, y, radius, flip);
+  uint32_t left = cuv_bits_any_in_column (bits, word - 1, y, radius, flip);
+  uint32_t right = cuv_bits_any_in_column (bits, word + 1, y, radius, flip);
+
+  return cuv_bits_any_in_row (left, here, right, radius);
 }
 
 CUV_INLINE uint32_t

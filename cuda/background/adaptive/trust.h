@@ -13,32 +13,34 @@
 #define CUV_TEXTURED_WEIGHT 3
 
 /* Two views of one still thing are no further apart in colour than this. */
-CUV_INLINE int32_t
-cuv_adaptive_likeness (const CuvAdaptiveJob *job, uint32_t color, int32_t slack)
+CUV_INLINE CuvShort
+cuv_adaptive_likeness (const CuvAdaptiveJob *job, CuvShort luma, CuvShort slack)
 {
-  return CUV_LIKENESS_LEVELS + (cuv_luma (color) >> 4) + job->noise_floor / 2 +
+  return CUV_LIKENESS_LEVELS + (luma >> 4) + job->noise_floor / 2 +
       (slack >> 5);
 }
 
 /* A plain patch looks still even as it moves, so it proves less. */
-CUV_INLINE int32_t
+CUV_INLINE CuvShort
 cuv_look_weight (uint32_t evidence)
 {
-  return evidence & CUV_EVIDENCE_TEXTURED ? CUV_TEXTURED_WEIGHT : 1;
+  CuvShort textured =
+      (evidence & CUV_EVIDENCE_TEXTURED) / CUV_EVIDENCE_TEXTURED;
+
+  return 1 + textured * (CUV_TEXTURED_WEIGHT - 1);
 }
 
-/* The scene's trust field, one frame on. The pixel is @stray from its mean. */
-CUV_INLINE int32_t
-cuv_trust_update (const CuvAdaptiveJob *job, ptrdiff_t at, int32_t trust,
-    int32_t stray, int32_t last_luma, int32_t slack)
+/* The scene's trust field, one frame on. The pixel is @stray from its mean, and
+ * its luma has changed by @change. */
+CUV_INLINE CuvShort
+cuv_trust_update (CuvShort trust, uint32_t evidence, CuvShort likeness,
+    CuvShort stray, CuvShort change)
 {
-  uint32_t color = job->picture[at];
-  int32_t likeness = cuv_adaptive_likeness (job, color, slack);
-  int32_t steady = 2 * cuv_gap (cuv_luma (color), last_luma) <= likeness;
-  int32_t confirms = steady & (stray <= likeness);
-  int32_t tally = (trust >> 1) + confirms * cuv_look_weight (job->evidence[at]);
+  CuvShort steady = (CuvShort) (2 * change) <= likeness;
+  CuvShort confirms = steady & (stray <= likeness);
+  CuvShort tally = (trust >> 1) + confirms * cuv_look_weight (evidence);
 
-  return 2 * cuv_min (tally, CUV_MAX_TRUST) + steady;
+  return 2 * cuv_short_min (tally, CUV_MAX_TRUST) + steady;
 }
 
 /* A majority vote among the steady colours of a foreground pixel. Returns the
@@ -56,7 +58,7 @@ cuv_rival_vote (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place)
   int32_t lead = cuv_min (cuv_pixel_channel (rival, 3), scene->age[place] - 1);
   uint32_t leader = lead > 0 ? rival & 0xffffff : color;
   bool recurs = cuv_color_distance (color, leader) <=
-      cuv_adaptive_likeness (job, color, scene->slack[place]);
+      cuv_adaptive_likeness (job, cuv_luma (color), scene->slack[place]);
 
   lead = recurs
       ? cuv_min (lead + cuv_look_weight (job->evidence[at]), CUV_MAX_LEAD)
