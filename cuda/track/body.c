@@ -30,11 +30,13 @@
 #define USUAL_PER_WAY 0.25F
 #define USUAL_OF_GAIN 0.1F
 #define RETURN_IN_MERGE 1.5F
-/* A region that fills less than this share of its box has grown by something
- * thin, such as a branch. That is doubted more, and learnt more slowly. */
-#define THIN_FILL 0.38F
+/* Growth by something thin is doubted more, and learnt more slowly. */
 #define DOUBT_OF_THIN 2.5F
 #define USUAL_OF_THIN 0.4F
+/* From this many times the usual length such a region is loose. Its edges then
+ * draw a track only from within this many sizes. */
+#define LOOSE_LENGTH 1.15F
+#define LOOSE_EDGE 0.15F
 /* A track with this share of a shared region's height takes its scale from it,
  * at this rate. */
 #define FULL_HEIGHT 0.85F
@@ -45,8 +47,10 @@
 
 /* Seconds in which the velocity of an unseen track dies away. */
 #define MOMENTUM 2.0F
-/* A region shows several tracks if it is this much larger than any of them. */
+/* A region shows several tracks if its box and its mass are this many times the
+ * box of any of them. */
 #define CROWDED 1.25F
+#define CROWDED_MASS 0.7F
 
 static void
 measure_size (CuvBody *body)
@@ -164,7 +168,7 @@ judge_region (
       find_rate (body, follower, gain, MISFIT_PER_WAY, MISFIT_OF_GAIN);
   if (gain * *misfit > 0)
     judgement.belief = BELIEF * MIN (1, cuv_square (*misfit / gain));
-  if (unusual > 0 && body->evidence.mass < THIN_FILL * cuv_box_area (seen)) {
+  if (unusual > 0 && cuv_is_thin (seen, body->evidence.mass)) {
     judgement.belief = 0;
     judgement.doubt = DOUBT_OF_THIN;
     most *= USUAL_OF_THIN;
@@ -221,6 +225,45 @@ correct_alone (CuvBody *body, const CuvFollower *follower, gint axis)
         estimate, axis, end, seen->edge[axis][end], variances[end]);
 }
 
+gboolean
+cuv_body_is_loose_in (
+    const CuvBody *body, const CuvBox *region, gfloat mass, gint axis)
+{
+  return cuv_is_thin (region, mass) && body->is_region && body->id != 0 &&
+      cuv_box_length (region, axis) >
+      LOOSE_LENGTH * body->usual[axis] * MAX (mass / body->mass, 1);
+}
+
+/* Keeps it inside @region, and draws it to the edges that it is within @reach
+ * of. */
+static void
+correct_inside (CuvBody *body, const CuvBox *region, gint axis,
+    const gfloat reach[CUV_ENDS])
+{
+  CuvBox predicted = body->estimate.box;
+
+  for (gint end = 0; end < CUV_ENDS; end++) {
+    gfloat place = region->edge[axis][end];
+    gfloat beyond = cuv_outwards (end) * (place - predicted.edge[axis][end]);
+    gfloat doubt = beyond > 0 ? DOUBT_OF_GAIN : DOUBT_IN_MERGE;
+
+    if (beyond < reach[end])
+      cuv_estimate_correct (&body->estimate, axis, end, place,
+          get_edge_variance (body) + doubt * cuv_square (beyond));
+  }
+}
+
+/* The edge behind it may be that of the thin thing, which would hold it back.
+ */
+static void
+correct_loose (CuvBody *body, gint axis)
+{
+  gfloat reach[CUV_ENDS] = { 0 };
+
+  reach[body->estimate.velocity[axis] > 0] = LOOSE_EDGE * body->size;
+  correct_inside (body, &body->evidence.box, axis, reach);
+}
+
 /* Each edge of a shared region is that of the outermost track in it. Of the
  * others it only says that they lie inside. */
 static void
@@ -229,17 +272,19 @@ correct_merged (CuvBody *body, const CuvFollower *follower, gint axis)
   const CuvEvidence *evidence = &body->evidence;
   const CuvClaim *claim = CUV_CLAIM (follower, evidence->shared);
   const CuvBox *region = CUV_BOX (follower, evidence->shared);
-  CuvBox predicted = body->estimate.box;
-  gfloat lack;
+  /* Its head, say, may be a region of its own. */
+  CuvBox bounds = evidence->parts != CUV_NONE
+      ? cuv_box_unite (region, &evidence->box)
+      : *region;
+  gboolean is_thin =
+      cuv_is_thin (region, cuv_follower_get_mass (follower, evidence->shared));
+  gfloat reach[CUV_ENDS] = { 0 }, lack;
 
   for (gint end = 0; end < CUV_ENDS; end++) {
-    gfloat place = region->edge[axis][end], edge = predicted.edge[axis][end];
-    gfloat beyond = cuv_outwards (end) * (place - edge);
-
-    if (beyond < 0 || edge == claim->sharers.edge[axis][end])
-      cuv_estimate_correct (&body->estimate, axis, end, place,
-          get_edge_variance (body) + DOUBT_IN_MERGE * cuv_square (beyond));
+    if (body->estimate.box.edge[axis][end] == claim->sharers.edge[axis][end])
+      reach[end] = is_thin ? LOOSE_EDGE * body->size : INFINITY;
   }
+  correct_inside (body, &bounds, axis, reach);
   lack = MIN (body->usual[axis], cuv_box_length (region, axis)) -
       cuv_box_length (&body->estimate.box, axis);
   lack *= MIN (1, RETURN_IN_MERGE * cuv_seconds (follower->step));
@@ -268,23 +313,32 @@ static gboolean
 shows_in_merge (const CuvBody *body, const CuvFollower *follower)
 {
   gint shared = body->evidence.shared;
+  gfloat largest = CUV_CLAIM (follower, shared)->largest_sharer;
 
   return shared == body->evidence.match ||
-      cuv_box_area (CUV_BOX (follower, shared)) >
-      CROWDED * CUV_CLAIM (follower, shared)->largest_sharer;
+      (cuv_box_area (CUV_BOX (follower, shared)) > CROWDED * largest &&
+          cuv_follower_get_mass (follower, shared) > CROWDED_MASS * largest);
 }
 
 gboolean
 cuv_body_correct (CuvBody *body, const CuvFollower *follower)
 {
+  const CuvBox *seen = &body->evidence.box;
   gfloat gain = body->evidence.mass - body->mass;
 
   body->is_merged = body->evidence.shared != CUV_NONE;
   if (!body->is_merged && body->evidence.parts == CUV_NONE)
     return FALSE;
+  /* Its edges would seem to move as they crumble. */
+  if (cuv_body_is_crumbling (body)) {
+    cuv_estimate_stop (&body->estimate);
+    return TRUE;
+  }
   for (gint axis = 0; axis < CUV_AXES; axis++) {
     if (body->is_merged)
       correct_merged (body, follower, axis);
+    else if (cuv_body_is_loose_in (body, seen, body->evidence.mass, axis))
+      correct_loose (body, axis);
     else
       correct_alone (body, follower, axis);
   }

@@ -268,11 +268,12 @@ add_visitor (CuvCounter *counter, const CuvFollowed *track)
   return visitor;
 }
 
-/* One who vanishes just behind a line, as in a doorway, has crossed it. */
+/* One who vanishes just behind a line, as in a doorway, has crossed it. A piece
+ * leaves that to the track that it has joined. */
 static void
-remove_visitor (CuvCounter *counter, Visitor *visitor)
+remove_visitor (CuvCounter *counter, Visitor *visitor, gboolean has_vanished)
 {
-  for (guint i = 0; i < counter->n_lines; i++) {
+  for (guint i = 0; has_vanished && i < counter->n_lines; i++) {
     if (visitor->lines[i].pending && visitor->lines[i].is_fresh)
       cross_line (counter, visitor, i);
   }
@@ -297,8 +298,8 @@ cuv_counter_update (
     if (track->state == CUV_FOLLOWED_PRESENT)
       move (counter, visitor ? visitor : add_visitor (counter, track),
           &track->box, track->stray, now);
-    else if (track->state == CUV_FOLLOWED_ENDED && visitor)
-      remove_visitor (counter, visitor);
+    else if (track->state >= CUV_FOLLOWED_ENDED && visitor)
+      remove_visitor (counter, visitor, track->state == CUV_FOLLOWED_ENDED);
   }
   counter->passages = g_array_set_size (counter->reported, 0);
   counter->reported = passages;

@@ -25,6 +25,9 @@
  * height, and is within this many sizes of it. */
 #define STRIP_HEIGHT 0.55F
 #define STRIP_GAP 0.2F
+/* In heights of a person: of two, and of the smaller of them. */
+#define TWO_HIGH 1.2F
+#define ONE_HIGH 0.7F
 /* Seconds for which a proven track must seem to be a piece. */
 #define PIECE_TIME 0.35F
 
@@ -59,7 +62,19 @@ are_distinct (const CuvBody *large, const CuvBody *small)
 }
 
 static gboolean
-is_piece (const CuvBody *large, const CuvBody *small)
+is_too_tall (
+    const CuvFollower *follower, const CuvBox *whole, const CuvBox *piece)
+{
+  gfloat one = cuv_follower_expect_height (follower, whole);
+
+  return one > 0 && cuv_box_slimness (whole) > SQUATTEST &&
+      cuv_box_length (whole, CUV_Y) > TWO_HIGH * one &&
+      cuv_box_length (piece, CUV_Y) > ONE_HIGH * one;
+}
+
+static gboolean
+is_piece (
+    const CuvFollower *follower, const CuvBody *large, const CuvBody *small)
 {
   const CuvBox *rest = &large->estimate.box, *piece = &small->estimate.box;
   CuvBox whole = cuv_box_unite (rest, piece);
@@ -72,7 +87,8 @@ is_piece (const CuvBody *large, const CuvBody *small)
   if (are_distinct (large, small) ||
       !cuv_box_is_in_line (rest, piece, IN_LINE) ||
       drift >= cuv_square (DRIFT) * cuv_box_area (&whole) ||
-      cuv_box_slimness (&whole) >= SLIMMEST)
+      cuv_box_slimness (&whole) >= SLIMMEST ||
+      (small->id != 0 && is_too_tall (follower, &whole, piece)))
     return FALSE;
 
   is_attached =
@@ -121,7 +137,7 @@ compare_sizes (const CuvFollower *follower, CuvBody *large, CuvBody *small)
   large->has_company |= small->id != 0;
   if (!cuv_body_is_seen (large, follower) ||
       !(cuv_body_is_seen (small, follower) || small->is_merged) ||
-      !is_piece (large, small))
+      !is_piece (follower, large, small))
     return;
   small->is_piece = TRUE;
   if (small->id != 0 ? small->piece_time >= PIECE_TIME : small->n_sightings > 1)

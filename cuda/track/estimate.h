@@ -97,6 +97,13 @@ cuv_estimate_slow (CuvEstimate *estimate, gint axis, gfloat factor)
 }
 
 static inline void
+cuv_estimate_stop (CuvEstimate *estimate)
+{
+  for (gint axis = 0; axis < CUV_AXES; axis++)
+    cuv_estimate_slow (estimate, axis, 0);
+}
+
+static inline void
 cuv_estimate_rescale (CuvEstimate *estimate, gint axis, gfloat factor)
 {
   CuvSpread *spread = &estimate->spread[axis];

@@ -5,10 +5,14 @@
 #include "track/box-index.h"
 #include "track/estimate.h"
 #include "track/follower.h"
+#include "track/stature.h"
 
 #define CUV_NONE (-1)
 /* How far a box's edge strays from frame to frame, in sizes. */
 #define CUV_EDGE_NOISE 0.1F
+/* A region that fills less than this share of its box has grown by something
+ * thin, such as a branch or a tape. */
+#define CUV_THIN_FILL 0.38F
 
 /* What one frame shows of a track. The gints are indices of observations. */
 typedef struct
@@ -64,11 +68,13 @@ typedef struct
   CuvBox stand; /* where it has lately been */
   gfloat stood,
       faded; /* seconds for which it was seen there: at all, and in part */
-  gboolean has_travelled, is_standing;
+  gboolean has_travelled, has_halted, is_standing;
+  guint64 rested; /* when it last stood, or 0 */
   CuvRift rift;
   /* In this frame: it is near another track, and seems to be a piece of it. */
   gboolean has_company, is_piece;
   gfloat apart_time, piece_time; /* in seconds */
+  gfloat couple_time, single_time; /* for which it has looked so */
 } CuvBody;
 
 /* Who lays claim to an observation. */
@@ -106,6 +112,7 @@ struct CuvFollower
   /* The mean lack of confidence of the detections that continue tracks. */
   gfloat usual_doubt;
   guint n_doubts;
+  CuvStature stature;
   guint last_id;
 };
 
@@ -148,6 +155,19 @@ cuv_follower_get_mass (const CuvFollower *follower, gint observation)
                   : cuv_box_area (CUV_BOX (follower, observation)) / 2;
 }
 
+static inline gboolean
+cuv_is_thin (const CuvBox *box, gfloat mass)
+{
+  return mass < CUV_THIN_FILL * cuv_box_area (box);
+}
+
+/* Of a person who stands where @box does, or 0 if it is not known. */
+static inline gfloat
+cuv_follower_expect_height (const CuvFollower *follower, const CuvBox *box)
+{
+  return cuv_stature_expect (&follower->stature, box, follower->extent[CUV_Y]);
+}
+
 /* Whether the picture may have cut @box off at this edge. Clean-up can take a
  * pixel or two from a region, and detectors stop short. */
 static inline gboolean
@@ -173,12 +193,18 @@ void cuv_body_begin (CuvBody *body, const CuvFollower *follower);
 /* Forgets its shape, and keeps its motion. */
 void cuv_body_reshape (CuvBody *body, const CuvBox *box, gfloat mass);
 void cuv_body_predict (CuvBody *body, const CuvFollower *follower);
+/* Whether a region is longer than the track, without the pixels for that. Then
+ * it shows only that the track is somewhere inside. */
+gboolean cuv_body_is_loose_in (
+    const CuvBody *body, const CuvBox *region, gfloat mass, gint axis);
 /* Returns whether the frame shows that it is there. */
 gboolean cuv_body_correct (CuvBody *body, const CuvFollower *follower);
 
 /* life.c: when a track counts, stands and ends. */
 void cuv_body_note_sighting (CuvBody *body, const CuvFollower *follower);
 void cuv_body_note_absence (CuvBody *body, const CuvFollower *follower);
+/* Whether it stands, and only pieces of it still show. */
+gboolean cuv_body_is_crumbling (const CuvBody *body);
 gboolean cuv_body_has_proved_itself (
     const CuvBody *body, const CuvFollower *follower);
 gboolean cuv_body_has_ended (
@@ -201,6 +227,9 @@ void cuv_follower_join_parts (CuvFollower *follower, CuvEvidence *evidence);
 
 /* splits.c: a track whose parts are two bodies. It must have parts. */
 void cuv_follower_try_split (CuvFollower *follower, CuvBody *body);
+
+/* couples.c: a track whose one region is two people. */
+void cuv_follower_divide_couples (CuvFollower *follower);
 
 /* doubles.c: several tracks of one body. */
 void cuv_follower_unite_doubles (CuvFollower *follower);

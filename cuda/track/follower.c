@@ -46,7 +46,7 @@ end_tracks (CuvFollower *follower, guint64 time)
     } else if (body->id != 0) {
       CuvFollowed ended = { .id = body->id,
         .label = body->label,
-        .state = CUV_FOLLOWED_ENDED,
+        .state = body->is_discarded ? CUV_FOLLOWED_JOINED : CUV_FOLLOWED_ENDED,
         .source = CUV_NONE };
 
       g_array_append_val (follower->listed, ended);
@@ -77,6 +77,9 @@ resize (CuvFollower *follower, gint axis, gfloat extent)
     body->trial.path *= sqrtf (factor);
     body->rift.seen = 0;
   }
+  if (follower->extent[axis] > 0)
+    cuv_stature_rescale (
+        &follower->stature, axis, extent / follower->extent[axis]);
   follower->extent[axis] = extent;
 }
 
@@ -148,11 +151,14 @@ round_into_frame (const CuvFollower *follower, const CuvBox *box)
 }
 
 static gfloat
-find_stray (const CuvBody *body)
+find_stray (const CuvFollower *follower, const CuvBody *body)
 {
   const CuvBox *seen = &body->evidence.box, *steady = &body->estimate.box;
 
-  if (body->evidence.parts == CUV_NONE || body->is_merged)
+  /* In a merge, that is how far it sticks out of the region. */
+  if (body->evidence.shared != CUV_NONE)
+    seen = CUV_BOX (follower, body->evidence.shared);
+  else if (body->evidence.parts == CUV_NONE || body->is_merged)
     return 0;
   return cuv_box_shift (seen, steady, CUV_X) +
       cuv_box_shift (seen, steady, CUV_Y);
@@ -179,7 +185,7 @@ list_tracks (CuvFollower *follower)
       .label = body->label,
       .state = cuv_body_get_state (body, follower),
       .box = round_into_frame (follower, &body->estimate.box),
-      .stray = find_stray (body),
+      .stray = find_stray (follower, body),
       .source = evidence->match != CUV_NONE ? evidence->match : evidence->parts,
       .area = body->is_region ? (guint) evidence->mass : 0,
       .first_box = round_into_frame (follower, &body->trial.first_box),
@@ -222,6 +228,7 @@ cuv_follower_update (CuvFollower *follower, const CuvFollowerInput *input)
       cuv_body_note_absence (CUV_BODY (follower, i), follower);
   }
   cuv_follower_unite_doubles (follower);
+  cuv_follower_divide_couples (follower);
   begin_tracks (follower);
 
   list_tracks (follower);

@@ -41,6 +41,7 @@ typedef enum
   CUV_FOLLOWED_PREDICTED, /* missed so briefly that its box is still good */
   CUV_FOLLOWED_LOST, /* may yet be taken up again */
   CUV_FOLLOWED_ENDED, /* listed this once more */
+  CUV_FOLLOWED_JOINED, /* the same, for one that was a piece of another */
 } CuvFollowedState;
 
 typedef struct

@@ -39,6 +39,16 @@
 #define TRAVEL_SWEEP 0.01F
 #define FADE_TIME 0.2F
 #define FADING 0.7F
+/* First it must have been there whole for this many seconds, unlike the shadow
+ * that is left at the border. */
+#define WHOLE_TIME 0.15F
+/* It crumbles if, after this many seconds in a place and below this speed in
+ * sizes a second, less than this share of its mass shows, and none of that
+ * further than this many sizes outside its box. */
+#define CRUMBLING_TIME 0.5F
+#define CRUMBLING_PACE 0.2F
+#define CRUMBLING_MASS 0.5F
+#define CRUMBLING_MARGIN 0.07F
 /* After this many seconds in a place, crumbs show that it is still there. */
 #define HALT_TIME 0.3F
 /* Unseen, it is kept for at most this many times as long as it was seen there.
@@ -94,8 +104,11 @@ stay (CuvBody *body, const CuvFollower *follower)
     body->stood += seconds;
     body->faded += body->evidence.mass < FADING * body->mass ? seconds : 0;
   }
+  body->has_halted |= body->stood - body->faded >= WHOLE_TIME;
   body->is_standing = body->has_travelled && body->stood >= STAND_TIME &&
-      body->faded >= FADE_TIME;
+      body->faded >= FADE_TIME && body->has_halted;
+  if (body->is_standing)
+    body->rested = follower->input.moment.time;
 }
 
 static void
@@ -106,10 +119,31 @@ watch_stand (CuvBody *body, const CuvFollower *follower)
 
   body->has_travelled |= find_sweep (body, follower, way) >= TRAVEL_SWEEP;
   if (cuv_box_distance (box, &body->stand) > STAND_RADIUS * body->size) {
+    /* One who has faded may shift its feet, but not walk off or leave. */
+    if (body->is_merged || body->evidence.mass >= FADING * body->mass ||
+        cuv_follower_is_cut (follower, box, CUV_X))
+      body->has_halted = FALSE;
     body->stand = *box;
     body->stood = body->faded = 0;
   }
   stay (body, follower);
+}
+
+gboolean
+cuv_body_is_crumbling (const CuvBody *body)
+{
+  const CuvBox *seen = &body->evidence.box, *box = &body->estimate.box;
+
+  if (body->is_merged || body->stood < CRUMBLING_TIME ||
+      body->evidence.mass >= CRUMBLING_MASS * body->mass ||
+      cuv_estimate_speed (&body->estimate) >= CRUMBLING_PACE * body->size)
+    return FALSE;
+  for (gint axis = 0; axis < CUV_AXES; axis++)
+    for (gint end = 0; end < CUV_ENDS; end++)
+      if (cuv_outwards (end) * (seen->edge[axis][end] - box->edge[axis][end]) >
+          CRUMBLING_MARGIN * body->size)
+        return FALSE;
+  return TRUE;
 }
 
 void
@@ -120,8 +154,7 @@ cuv_body_note_absence (CuvBody *body, const CuvFollower *follower)
     return;
   stay (body, follower);
   body->estimate.box = body->last_box;
-  for (gint axis = 0; axis < CUV_AXES; axis++)
-    cuv_estimate_slow (&body->estimate, axis, 0);
+  cuv_estimate_stop (&body->estimate);
 }
 
 void

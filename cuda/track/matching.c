@@ -21,6 +21,10 @@
 /* So does one that is often missing, or stray detections would keep it alive.
  */
 #define COST_OF_ABSENCE 3.0F
+/* Of a region that is so loose that a track fits it anywhere. It must have this
+ * share of the track's mass. */
+#define COST_OF_LOOSENESS 2.0F
+#define LOOSE_MASS 0.5F
 /* A missing track is hidden if another's detection covers this share of it. */
 #define HIDING_COVER 0.3F
 #define REMEMBERED_DOUBTS 200
@@ -78,6 +82,28 @@ find_cost (const CuvBody *body, const Expectation *expected, const CuvBox *box,
   return expected->cost + (off_place + off_shape) / 2;
 }
 
+/* Cuts a loose @region down to where the track would be in it. */
+static gboolean
+trim (const CuvBody *body, CuvBox *region, gfloat mass)
+{
+  const CuvBox whole = *region;
+  gboolean is_trimmed = FALSE;
+
+  if (!cuv_is_thin (region, mass) || mass < LOOSE_MASS * body->mass)
+    return FALSE;
+  for (gint axis = 0; axis < CUV_AXES; axis++) {
+    gfloat *edge = region->edge[axis], length = body->usual[axis];
+    gfloat start = cuv_box_middle (&body->estimate.box, axis) - length / 2;
+
+    if (!cuv_body_is_loose_in (body, &whole, mass, axis))
+      continue;
+    edge[CUV_LOW] = CLAMP (start, edge[CUV_LOW], edge[CUV_HIGH] - length);
+    edge[CUV_HIGH] = edge[CUV_LOW] + length;
+    is_trimmed = TRUE;
+  }
+  return is_trimmed;
+}
+
 static void
 list_pairs (CuvFollower *follower, guint index)
 {
@@ -91,13 +117,16 @@ list_pairs (CuvFollower *follower, guint index)
 
   for (guint i = 0; i < n_found; i++) {
     const CuvObservation *seen = &follower->input.observations[found[i]];
-    const CuvBox *box = CUV_BOX (follower, found[i]);
+    CuvBox box = *CUV_BOX (follower, found[i]);
     CuvPair pair = { .body = index, .observation = found[i] };
 
     if (seen->label != body->label)
       continue;
-    pair.common = cuv_box_common_area (box, &body->estimate.box);
-    pair.cost = find_cost (body, &expected, box, pair.common) +
+    pair.common = cuv_box_common_area (&box, &body->estimate.box);
+    if (pair.common > 0 &&
+        trim (body, &box, cuv_follower_get_mass (follower, (gint) found[i])))
+      pair.cost = COST_OF_LOOSENESS;
+    pair.cost += find_cost (body, &expected, &box, pair.common) +
         (seen->is_weak ? COST_OF_WEAKNESS : 0);
     if (isfinite (pair.cost)) {
       body->evidence.n_choices++;

@@ -68,7 +68,9 @@ enter_region (CuvFollower *follower, guint index)
     CUV_BODY (follower, claim->owner)->is_discarded = TRUE;
     claim->owner = CUV_NONE;
   }
-  if (claim->owner == CUV_NONE)
+  /* Two tracks that took turns would keep each other alive on one body. */
+  if (claim->owner == CUV_NONE ||
+      body->seen > CUV_BODY (follower, claim->owner)->seen)
     claim->owner = (gint) index;
   claim->is_matched = TRUE;
   if (claim->n_sharers++ == 0)
@@ -83,8 +85,7 @@ settle (CuvFollower *follower, guint index)
   CuvEvidence *evidence = &CUV_BODY (follower, index)->evidence;
   const CuvClaim *claim = CUV_CLAIM (follower, evidence->shared);
 
-  if (claim->owner == (gint) index)
-    evidence->match = evidence->shared;
+  evidence->match = claim->owner == (gint) index ? evidence->shared : CUV_NONE;
   if (claim->n_sharers == 1)
     evidence->shared = CUV_NONE;
 }

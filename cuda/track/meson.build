@@ -4,6 +4,7 @@ algorithm_sources += files(
   'box-grid.c',
   'box-index.c',
   'counter.c',
+  'couples.c',
   'doubles.c',
   'follower.c',
   'life.c',

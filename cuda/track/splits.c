@@ -18,6 +18,8 @@
  * many seconds. */
 #define RIFT_TRAVEL 0.1F
 #define RIFT_MEMORY 1.0F
+/* What a body leaves within this many seconds of standing must prove itself. */
+#define GHOST_TIME 2.0F
 
 static CuvBox
 find_gap (const CuvBox *a, const CuvBox *b)
@@ -88,6 +90,8 @@ split (CuvFollower *follower, CuvBody *body, gboolean both_move)
   CuvEvidence *evidence = &body->evidence;
   gint kept = evidence->parts, freed = CUV_CLAIM (follower, kept)->next_part;
   gint rest = CUV_CLAIM (follower, freed)->next_part;
+  gboolean may_leave_ghost = body->rested != 0 &&
+      cuv_follower_since (follower, body->rested) < GHOST_TIME;
   gfloat lead = 0;
 
   for (gint axis = 0; axis < CUV_AXES; axis++)
@@ -99,7 +103,8 @@ split (CuvFollower *follower, CuvBody *body, gboolean both_move)
     freed = evidence->parts;
   }
   CUV_CLAIM (follower, freed)->owner = CUV_NONE;
-  CUV_CLAIM (follower, freed)->has_split_off = both_move && body->has_travelled;
+  CUV_CLAIM (follower, freed)->has_split_off =
+      both_move && body->has_travelled && !may_leave_ghost;
   CUV_CLAIM (follower, kept)->next_part = rest;
   evidence->match = evidence->parts = kept;
   cuv_body_reshape (

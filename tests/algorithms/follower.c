@@ -181,6 +181,83 @@ GST_START_TEST (test_people_who_came_together_part)
 }
 GST_END_TEST;
 
+/* Someone walks by alone, and then a region of this shape. Returns the number
+ * of tracks that it has in the end. */
+static guint
+follow_after_walker (Film *film, gdouble width, gdouble height, gdouble fill)
+{
+  gdouble x = 0;
+
+  while (now (film) < 6) {
+    add (film, 300 + 60 * now (film), 150, 32, 90);
+    x = 60 * (now (film) - 2);
+    if (x > 10)
+      add (film, x, 240 - height, width, height)->area *= fill * 3 / 2;
+    shoot (film);
+  }
+  return film->last_id - 1;
+}
+
+GST_START_TEST (test_couple_that_never_parts_is_two)
+{
+  g_auto (Film) film = film_new (__i__);
+  gdouble x = 240 - 60.0 / film.rate;
+
+  fail_unless_equals_int (follow_after_walker (&film, 62, 90, 0.65), 2);
+  fail_unless (find (&film, x, 150, 32, 90));
+  fail_unless (find (&film, x + 30, 150, 32, 90));
+  /* So both are counted from where they came. */
+  for (guint i = 1; i < film.n_shown; i++)
+    fail_unless (film.shown[i].first_box.x < 40 * film.zoom);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_other_wide_things_are_one)
+{
+  static const struct
+  {
+    const gchar *name;
+    gdouble width, height, fill;
+  } things[] = {
+    { "long stride", 50, 90, 0.45 },
+    { "cyclist", 80, 92, 0.42 },
+    { "car from the front", 100, 80, 0.8 },
+    { "van", 80, 130, 0.8 },
+    { "crate", 56, 90, 0.95 },
+    { "dog", 36, 45, 0.65 },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (things); i++) {
+    g_auto (Film) film = film_new (__i__);
+
+    fail_unless (follow_after_walker (&film, things[i].width, things[i].height,
+                     things[i].fill) == 1,
+        "%s", things[i].name);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_tape_does_not_hold_a_walker_back)
+{
+  g_auto (Film) film = film_new (__i__);
+
+  while (now (&film) < 8) {
+    gdouble x = 40 + 60 * now (&film), left = MIN (x, 260);
+    CuvObservation *region = add (&film, x, 150, 32, 90);
+
+    if (x + 32 > 260 && x < 380) {
+      guint area = region->area;
+
+      film.n_regions--;
+      add (&film, left, 150, MAX (x + 32, 380) - left, 90)->area = area * 1.1;
+    }
+    shoot (&film);
+    if (now (&film) > 1)
+      fail_unless_equals_int (find (&film, x, 150, 32, 90), 1);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_pair_recedes_in_one_region)
 {
   g_auto (Film) film = film_new (__i__);
@@ -267,6 +344,41 @@ GST_START_TEST (test_one_who_fades_stays_and_leaves_a_ghost)
 }
 GST_END_TEST;
 
+/* Only the head stays in the mask, and it touches the border. */
+GST_START_TEST (test_one_who_crumbles_keeps_the_whole_box)
+{
+  g_auto (Film) film = film_new (__i__);
+
+  while (now (&film) < 5) {
+    add (&film, 60 + 80 * MIN (now (&film), 3), 0, 100, 300);
+    shoot (&film);
+  }
+  while (now (&film) < 15) {
+    add (&film, 320, 0, 60, 80);
+    shoot (&film);
+  }
+  fail_unless_equals_int (find (&film, 300, 0, 100, 300), 1);
+  fail_unless_equals_int (film.last_id, 1);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_what_fades_at_the_border_does_not_stay)
+{
+  g_auto (Film) film = film_new (__i__);
+
+  while (now (&film) < 9) {
+    gdouble x = 300 + 100 * MIN (now (&film), 3), gone = now (&film) - 2.4;
+
+    if (now (&film) < 5)
+      add (&film, x, 50, MIN (100, WIDTH - x), 250)->area /=
+          1 + 3 * MAX (gone, 0);
+    shoot (&film);
+  }
+  fail_unless_equals_int (film.last_id, 1);
+  fail_unless_equals_int (film.n_shown, 0);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_one_who_is_gone_at_once_does_not_stay)
 {
   g_auto (Film) film = film_new (__i__);
@@ -309,6 +421,26 @@ GST_START_TEST (test_only_confirmed_regions_count_if_they_are_tested)
   fail_unless_equals_int (find (&film, x, 220, 32, 90), 1);
   fail_unless_equals_int (film.last_id, 1);
   fail_unless_equals_int (film.shown[0].first_moment.time, 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_piece_that_joins_another_track_crosses_nothing)
+{
+  g_autoptr (CuvCounter) counter = cuv_counter_new ();
+  g_autoptr (CuvZones) lines = cuv_zones_parse_lines ("0.5,0 0.5,1", NULL);
+  g_autoptr (CuvZones) zones = cuv_zones_parse ("", NULL);
+  CuvFollowed track = { .id = 1,
+    .box = { WIDTH / 2 - 14, 100, 32, 90 },
+    .first_box = { 100, 100, 32, 90 } };
+  CuvFollowerOutput output = { &track, 1, NULL };
+
+  cuv_counter_configure (counter,
+      &(CuvCounterSettings){
+          lines, zones, WIDTH, HEIGHT, CUV_ANCHOR_BOTTOM, 0 });
+  cuv_counter_update (counter, &output, (CuvMoment){ 0 });
+  track.state = __i__ ? CUV_FOLLOWED_ENDED : CUV_FOLLOWED_JOINED;
+  cuv_counter_update (counter, &output, (CuvMoment){ .time = GST_SECOND });
+  fail_unless_equals_int (cuv_counter_get_tally (counter)->forward[0], __i__);
 }
 GST_END_TEST;
 
@@ -401,6 +533,17 @@ add_tests (TCase *tcase)
       tcase, test_one_who_only_grows_is_followed, 0, n_cameras);
   tcase_add_loop_test (tcase,
       test_only_confirmed_regions_count_if_they_are_tested, 0, n_cameras);
+  tcase_add_loop_test (
+      tcase, test_couple_that_never_parts_is_two, 0, n_cameras);
+  tcase_add_loop_test (tcase, test_other_wide_things_are_one, 0, n_cameras);
+  tcase_add_loop_test (
+      tcase, test_tape_does_not_hold_a_walker_back, 0, n_cameras);
+  tcase_add_loop_test (
+      tcase, test_one_who_crumbles_keeps_the_whole_box, 0, n_cameras);
+  tcase_add_loop_test (
+      tcase, test_what_fades_at_the_border_does_not_stay, 0, n_cameras);
+  tcase_add_loop_test (
+      tcase, test_piece_that_joins_another_track_crosses_nothing, 0, 2);
   tcase_add_test (tcase, test_ten_thousand_objects);
   tcase_add_test (tcase, test_memory_is_flat_over_200000_frames);
 }
