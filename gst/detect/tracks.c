@@ -6,9 +6,9 @@
 struct GstCudaVisionTracks
 {
   CuvTracker *tracker;
-  /* The track ids of the last frame's objects. Only these are held, so that a
-   * box that has made way for another does not come back. */
-  GHashTable *reported;
+  /* The ids of the lost tracks that have made way for another box, and so must
+   * not come back. */
+  GHashTable *displaced;
 };
 
 GstCudaVisionTracks *
@@ -17,7 +17,7 @@ gst_cuda_vision_tracks_new (void)
   GstCudaVisionTracks *self = g_new (GstCudaVisionTracks, 1);
 
   self->tracker = cuv_tracker_new ();
-  self->reported = g_hash_table_new (NULL, NULL);
+  self->displaced = g_hash_table_new (NULL, NULL);
   return self;
 }
 
@@ -25,7 +25,7 @@ void
 gst_cuda_vision_tracks_free (GstCudaVisionTracks *self)
 {
   cuv_tracker_free (self->tracker);
-  g_hash_table_unref (self->reported);
+  g_hash_table_unref (self->displaced);
   g_free (self);
 }
 
@@ -53,12 +53,11 @@ is_in_taken_parent (CuvRect box, const GArray *parents)
 
 /* Takes one of @room for the lost @track, if it is to be held. */
 static gboolean
-hold (GstCudaVisionTracks *self, const CuvTrack *track,
+hold (GHashTable *displaced, const CuvTrack *track,
     GstCudaVisionResults *results, guint *room)
 {
   if (*room == 0 ||
-      !g_hash_table_contains (
-          self->reported, GUINT_TO_POINTER (track->track_id))) {
+      g_hash_table_contains (displaced, GUINT_TO_POINTER (track->track_id))) {
     /* To make way for the largest is what was asked for. */
     results->is_incomplete |= !results->only_largest;
     return FALSE;
@@ -67,16 +66,6 @@ hold (GstCudaVisionTracks *self, const CuvTrack *track,
     return FALSE;
   --*room;
   return TRUE;
-}
-
-static void
-remember_reported (GstCudaVisionTracks *self, const GArray *objects)
-{
-  g_hash_table_remove_all (self->reported);
-  for (guint i = 0; i < objects->len; i++)
-    g_hash_table_add (self->reported,
-        GUINT_TO_POINTER (
-            g_array_index (objects, GstCudaVisionFinding, i).track_id));
 }
 
 GArray *
@@ -90,6 +79,7 @@ gst_cuda_vision_tracks_update (GstCudaVisionTracks *self,
       : results->max_objects;
   guint room = limit - n_fresh;
   g_autofree CuvRect *boxes = g_new (CuvRect, n_fresh);
+  g_autoptr (GHashTable) displaced = self->displaced;
   const GArray *tracks;
   GArray *objects;
 
@@ -97,19 +87,21 @@ gst_cuda_vision_tracks_update (GstCudaVisionTracks *self,
     boxes[i] = fresh[i].box;
   tracks = cuv_tracker_update (self->tracker, boxes, n_fresh, time, hold_time);
 
+  self->displaced = g_hash_table_new (NULL, NULL);
   objects = g_array_sized_new (
       FALSE, FALSE, sizeof (GstCudaVisionFinding), tracks->len);
   for (guint i = 0; i < tracks->len; i++) {
     const CuvTrack *track = &g_array_index (tracks, CuvTrack, i);
     GstCudaVisionFinding object = { .box = track->box, .parent_id = -1 };
 
-    if (track->source >= 0)
+    if (track->source >= 0) {
       object = fresh[track->source];
-    else if (!hold (self, track, results, &room))
+    } else if (!hold (displaced, track, results, &room)) {
+      g_hash_table_add (self->displaced, GUINT_TO_POINTER (track->track_id));
       continue;
+    }
     object.track_id = track->track_id;
     g_array_append_val (objects, object);
   }
-  remember_reported (self, objects);
   return objects;
 }

@@ -310,6 +310,21 @@ GST_START_TEST (limits_are_recorded_for_redaction)
 }
 GST_END_TEST
 
+GST_START_TEST (a_longer_hold_time_holds_what_was_just_lost)
+{
+  g_autoptr (GstHarness) harness = test_spots_harness (TEST_CPU, "DETECT");
+  g_autoptr (GstBuffer) result = NULL;
+
+  fail_unless_equals_int (test_spots_count (harness, LEFT, 0), 1);
+  fail_unless_equals_int (test_spots_count (harness, 0, 1), 0);
+  g_object_set (
+      test_harness_find (harness, "cudahaardetect"), "hold-time", 1.0, NULL);
+  result = run (harness, 0, 2);
+  fail_unless_equals_int (test_spots_found (result), LEFT);
+  fail_if (gst_cuda_vision_is_cut_short (result, "face"));
+}
+GST_END_TEST
+
 GST_START_TEST (bad_profile_at_start_is_an_error)
 {
   g_autoptr (GstElement) element =
@@ -369,6 +384,7 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (tcase, picture_is_copied_only_to_draw, 0, 2);
   test_add_on_each_backend (tcase, object_limit_gives_a_warning);
   test_add_on_each_backend (tcase, limits_are_recorded_for_redaction);
+  tcase_add_test (tcase, a_longer_hold_time_holds_what_was_just_lost);
   tcase_add_test (tcase, bad_profile_at_start_is_an_error);
   test_add_on_each_backend (tcase, profile_swaps_while_playing);
 }
