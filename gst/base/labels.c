@@ -1,6 +1,8 @@
 /* Reads a list of labels. */
 #include "base/labels.h"
 
+#include <string.h>
+
 GStrv
 gst_cuda_vision_labels_split (const gchar *text)
 {
@@ -15,7 +17,24 @@ gst_cuda_vision_labels_split (const gchar *text)
 }
 
 gboolean
+gst_cuda_vision_label_matches (const gchar *label, const gchar *name)
+{
+  g_auto (GStrv) names = NULL;
+
+  if (strcmp (label, name) == 0)
+    return TRUE;
+  if (!strstr (label, name))
+    return FALSE;
+  names = gst_cuda_vision_labels_split (label);
+  return g_strv_contains ((const gchar *const *) names, name);
+}
+
+gboolean
 gst_cuda_vision_labels_choose (GStrv labels, const gchar *label)
 {
-  return !labels[0] || g_strv_contains ((const gchar *const *) labels, label);
+  for (GStrv name = labels; *name; name++) {
+    if (gst_cuda_vision_label_matches (label, *name))
+      return TRUE;
+  }
+  return !labels[0];
 }

@@ -5,5 +5,7 @@ element_sources += files(
   'filter.c',
   'labels.c',
   'settings.c',
+  'suppliers.c',
+  'upstream.c',
   'zones.c',
 )

@@ -14,10 +14,11 @@
  */
 #include "detect/gstcudahaardetect.h"
 
+#include "base/labels.h"
 #include "base/settings.h"
+#include "base/suppliers.h"
 #include "cudavision.h"
 #include "detect/haar-settings.h"
-#include "detect/suppliers.h"
 #include "meta/reader.h"
 
 GST_DEBUG_CATEGORY_STATIC (debug_category);
@@ -136,7 +137,7 @@ plan_objects_search (GstCudaHaarDetect *self, GstBuffer *buffer,
         &g_array_index (upstream, GstCudaVisionFinding, i);
     CuvRect shown = cuv_view_show_box (view, object->box);
 
-    if (g_strcmp0 (object->label, label) == 0) {
+    if (gst_cuda_vision_label_matches (object->label, label)) {
       g_array_append_vals (self->parents, object, 1);
       g_array_append_val (self->parent_boxes, shown);
     }

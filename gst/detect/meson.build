@@ -6,7 +6,6 @@ element_sources += files(
   'message.c',
   'orientation.c',
   'results.c',
-  'suppliers.c',
   'tracks.c',
 )
 if have_onnx

@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* Ends the walk through a pipeline that feeds itself. */
-#define MAX_PADS_UPSTREAM 1024
+#include "base/upstream.h"
 
 static gboolean
 read_tag (GstEvent *event, GstVideoOrientationMethod *method)
@@ -30,77 +29,62 @@ carries_tag (GstPad *pad, GstVideoOrientationMethod wanted)
   }
 }
 
-/* A sink pad stores an event only once all that follows has taken it. */
-static gint
-compare_tag (gconstpointer sink, gconstpointer wanted)
+/* The link by which the tag reached @link's element, or NULL if it arose there.
+ * Sources are asked, as a sink stores an event only once all that follows has
+ * taken it. */
+static const GstCudaVisionLink *
+find_carrier (const GstCudaVisionLink *link, GstVideoOrientationMethod method)
 {
-  g_autoptr (GstPad) source = gst_pad_get_peer (g_value_get_object (sink));
-
-  return !source ||
-      !carries_tag (source, *(const GstVideoOrientationMethod *) wanted);
-}
-
-/* The first of the sink @pads that got the tag. Failing that, and if the tag
- * @must_have_come, the first of all. Takes @pads, or NULL. */
-static GstPad *
-find_carrier (GstIterator *pads, GstVideoOrientationMethod method,
-    gboolean must_have_come)
-{
-  g_autoptr (GstIterator) owned = pads;
-  g_auto (GValue) item = G_VALUE_INIT;
-
-  if (!owned)
+  if (link->inputs->len == 0)
     return NULL;
-  if (gst_iterator_find_custom (owned, compare_tag, &item, &method))
-    return g_value_dup_object (&item);
-  gst_iterator_resync (owned);
-  return must_have_come && gst_iterator_next (owned, &item) == GST_ITERATOR_OK
-      ? g_value_dup_object (&item)
-      : NULL;
+  for (guint i = 0; i < link->inputs->len; i++) {
+    const GstCudaVisionLink *input = link->inputs->pdata[i];
+
+    if (input->source && carries_tag (input->source, method))
+      return input;
+  }
+  /* Before a queue, later tags or the next stream may have replaced the tag on
+   * every pad. Its absence there does not show where it arose. */
+  if ((link->element && strstr (G_OBJECT_TYPE_NAME (link->element), "Queue")) ||
+      !carries_tag (link->source, method))
+    return link->inputs->pdata[0];
+  return NULL;
 }
 
-/* Before a queue, later tags or the next stream may have replaced the tag on
- * every pad. Its absence there does not show where it arose. */
-static gboolean
-may_have_moved_on (
-    GstElement *element, GstPad *source, GstVideoOrientationMethod method)
+static void
+forget_flips (GstCudaVisionOrientation *self)
 {
-  return (element && strstr (G_OBJECT_TYPE_NAME (element), "Queue")) ||
-      !carries_tag (source, method);
+  g_clear_pointer (&self->flips, g_slist_free);
+  g_clear_pointer (&self->links, g_ptr_array_unref);
 }
 
 /* Walks back to where the tag arose. What turned the picture before that is
  * part of what the tag describes. */
-static GSList *
-find_flips (GstPad *start, GstVideoOrientationMethod method)
+static void
+find_flips (GstCudaVisionOrientation *self, GstPad *sink)
 {
-  g_autoptr (GstPad) sink = gst_object_ref (start);
-  GSList *flips = NULL;
+  const GstCudaVisionLink *link;
 
-  for (guint i = 0; sink && i < MAX_PADS_UPSTREAM; i++) {
-    g_autoptr (GstPad) source = gst_pad_get_peer (sink);
-    g_autoptr (GstElement) element =
-        source ? gst_pad_get_parent_element (source) : NULL;
-    gboolean is_flip = GST_IS_VIDEO_DIRECTION (element);
+  forget_flips (self);
+  if (self->tagged == GST_VIDEO_ORIENTATION_IDENTITY)
+    return;
+  self->links = gst_cuda_vision_upstream_list (sink, NULL);
+  link = self->links->pdata[0];
+  /* The count ends the walk through a pipeline that feeds itself. */
+  for (guint i = 0; link && i < self->links->len; i++) {
+    GstElement *element = link->element;
 
-    gst_clear_object (&sink);
-    if (!source)
-      break;
-    /* The pads' links would lead into a flip that is a bin. */
-    sink = find_carrier (is_flip ? gst_element_iterate_sink_pads (element)
-                                 : gst_pad_iterate_internal_links (source),
-        method, may_have_moved_on (element, source, method));
-    if (sink && is_flip)
-      flips = g_slist_prepend (flips, g_steal_pointer (&element));
+    link = find_carrier (link, self->tagged);
+    if (link && gst_cuda_vision_is_flip (element))
+      self->flips = g_slist_prepend (self->flips, element);
   }
-  return flips;
 }
 
 void
 gst_cuda_vision_orientation_clear (GstCudaVisionOrientation *self)
 {
   g_free (self->stream_id);
-  g_slist_free_full (self->flips, gst_object_unref);
+  forget_flips (self);
   *self = (GstCudaVisionOrientation){ 0 };
 }
 
@@ -130,10 +114,7 @@ observe_tags (GstCudaVisionOrientation *self, GstPad *pad, GstEvent *event)
     return;
   self->tagged = method;
   self->has_stream_tag = is_stream_tag;
-  g_slist_free_full (self->flips, gst_object_unref);
-  self->flips = method == GST_VIDEO_ORIENTATION_IDENTITY
-      ? NULL
-      : find_flips (pad, method);
+  find_flips (self, pad);
 }
 
 void
@@ -169,7 +150,7 @@ turn (CuvView view, GstVideoOrientationMethod method)
 }
 
 CuvView
-gst_cuda_vision_orientation_get_view (const GstCudaVisionOrientation *self,
+gst_cuda_vision_orientation_get_view (GstCudaVisionOrientation *self,
     GstVideoOrientationMethod direction, const GstVideoInfo *info)
 {
   CuvView unturned =
@@ -180,6 +161,9 @@ gst_cuda_vision_orientation_get_view (const GstCudaVisionOrientation *self,
   if (direction < GST_VIDEO_ORIENTATION_AUTO)
     return turn (unturned, direction);
 
+  /* The tag does not come again when a flip is put in or taken out. */
+  if (self->links && gst_cuda_vision_upstream_is_outdated (self->links))
+    find_flips (self, ((GstCudaVisionLink *) self->links->pdata[0])->sink);
   /* A flip can be set while playing, and no event tells of a half turn. */
   for (const GSList *flip = self->flips; flip; flip = flip->next) {
     g_object_get (flip->data, "video-direction", &direction, NULL);

@@ -13,7 +13,10 @@ typedef struct
   gchar *stream_id;
   GstVideoOrientationMethod tagged;
   gboolean has_stream_tag; /* which overrules a global one */
-  GSList *flips; /* the GstVideoDirections that the tag came through */
+  /* Unless the tag is the identity: the links upstream, and those of their
+   * flips that the tag came through. */
+  GPtrArray *links;
+  GSList *flips;
 } GstCudaVisionOrientation;
 
 /* Call with each event of the sink @pad. */
@@ -22,6 +25,5 @@ void gst_cuda_vision_orientation_observe (
 void gst_cuda_vision_orientation_clear (GstCudaVisionOrientation *self);
 
 /* How to show a frame of @info. @direction is the `video-direction`. */
-CuvView gst_cuda_vision_orientation_get_view (
-    const GstCudaVisionOrientation *self, GstVideoOrientationMethod direction,
-    const GstVideoInfo *info);
+CuvView gst_cuda_vision_orientation_get_view (GstCudaVisionOrientation *self,
+    GstVideoOrientationMethod direction, const GstVideoInfo *info);

@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "base/labels.h"
 #include "meta/fields.h"
 #include "meta/meta.h"
 #include "meta/object.h"
@@ -436,7 +437,9 @@ gst_cuda_vision_is_cut_short (GstBuffer *buffer, const gchar *label)
 {
   g_auto (GStrv) labels = read_strings (buffer, "cut-short");
 
-  return labels &&
-      (label ? g_strv_contains ((const gchar *const *) labels, label)
-             : labels[0] != NULL);
+  for (GStrv cut = labels; cut && *cut; cut++) {
+    if (!label || gst_cuda_vision_label_matches (*cut, label))
+      return TRUE;
+  }
+  return FALSE;
 }

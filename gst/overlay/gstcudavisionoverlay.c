@@ -17,8 +17,10 @@
 
 #include "base/labels.h"
 #include "base/settings.h"
+#include "base/upstream.h"
 #include "meta/meta.h"
 #include "meta/reader.h"
+#include "overlay/lookout.h"
 #include "overlay/marks.h"
 #include "overlay/redaction.h"
 #include "overlay/sketch.h"
@@ -34,7 +36,7 @@ struct _GstCudaVisionOverlay
   /* The streaming thread's. */
   CuvPainter *painter;
   GstCudaVisionSketch *sketch;
-  GstCudaVisionUpstream *upstream;
+  GPtrArray *upstream; /* GstCudaVisionLinks */
   GstCudaVisionRedactor redactor;
   gboolean has_warned_of_move, has_warned_of_text;
 };
@@ -48,9 +50,9 @@ GST_ELEMENT_REGISTER_DEFINE (cudavisionoverlay, "cudavisionoverlay",
 static void
 watch_upstream (GstCudaVisionOverlay *self)
 {
-  g_clear_pointer (&self->upstream, gst_cuda_vision_upstream_free);
+  g_clear_pointer (&self->upstream, g_ptr_array_unref);
   self->upstream =
-      gst_cuda_vision_upstream_new (GST_BASE_TRANSFORM_SINK_PAD (self));
+      gst_cuda_vision_lookout_start (GST_BASE_TRANSFORM_SINK_PAD (self));
 }
 
 static void
@@ -223,7 +225,7 @@ gst_cuda_vision_overlay_stop (GstBaseTransform *transform)
 {
   GstCudaVisionOverlay *self = GST_CUDA_VISION_OVERLAY (transform);
 
-  g_clear_pointer (&self->upstream, gst_cuda_vision_upstream_free);
+  g_clear_pointer (&self->upstream, g_ptr_array_unref);
   gst_cuda_vision_redactor_clear (&self->redactor);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (transform);
 }

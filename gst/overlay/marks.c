@@ -84,14 +84,21 @@ gst_cuda_vision_list_foreign_boxes (
   }
 }
 
+gchar *
+gst_cuda_vision_describe_move (GstElement *element, const gchar *change)
+{
+  g_autofree gchar *name = gst_element_get_name (element);
+  GstElementFactory *factory = gst_element_get_factory (element);
+
+  return g_strdup_printf ("%s \"%s\" %s",
+      factory ? GST_OBJECT_NAME (factory) : "element", name, change);
+}
+
 void
 gst_cuda_vision_mark_move (GstBuffer *buffer, GstElement *element,
     const gchar *change, GHashTable *labels)
 {
-  g_autofree gchar *name = gst_element_get_name (element);
-  GstElementFactory *factory = gst_element_get_factory (element);
-  g_autofree gchar *cause = g_strdup_printf ("%s \"%s\" %s",
-      factory ? GST_OBJECT_NAME (factory) : "element", name, change);
+  g_autofree gchar *cause = gst_cuda_vision_describe_move (element, change);
   GstStructure *move =
       gst_structure_new ("move", "cause", G_TYPE_STRING, cause, NULL);
   GValue *list = gst_cuda_vision_ensure_array (move, "labels", 0);
@@ -120,6 +127,21 @@ gst_cuda_vision_get_move (
   move->cause = gst_structure_get_string (fields, "cause");
   move->labels = gst_cuda_vision_get_array (fields, "labels");
   return TRUE;
+}
+
+void
+gst_cuda_vision_vouch_for (GstBuffer *buffer)
+{
+  gst_structure_set (gst_cuda_vision_ensure_fields (buffer, MARKS_META_NAME),
+      "vouched", G_TYPE_BOOLEAN, TRUE, NULL);
+}
+
+gboolean
+gst_cuda_vision_is_vouched_for (GstBuffer *buffer)
+{
+  const GstStructure *marks = get_marks (buffer);
+
+  return marks && gst_structure_has_field (marks, "vouched");
 }
 
 void

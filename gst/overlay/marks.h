@@ -30,11 +30,17 @@ typedef struct
   const GValue *labels; /* an array: those whose boxes are now wrong or lost */
 } GstCudaVisionMove;
 
+/* The cause of the mark that @element's @change leaves. */
+gchar *gst_cuda_vision_describe_move (GstElement *element, const gchar *change);
 void gst_cuda_vision_mark_move (GstBuffer *buffer, GstElement *element,
     const gchar *change, GHashTable *labels);
 /* From upstream; FALSE past the last. */
 gboolean gst_cuda_vision_get_move (
     GstBuffer *buffer, guint index, GstCudaVisionMove *move);
+
+/* Says that the lost boxes satisfy `require-objects`. */
+void gst_cuda_vision_vouch_for (GstBuffer *buffer);
+gboolean gst_cuda_vision_is_vouched_for (GstBuffer *buffer);
 
 /* Other plugins' boxes that an element has dropped or scaled, as
  * GstCudaVisionReplaced in a frame of the given size. Some may still be in

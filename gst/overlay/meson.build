@@ -3,6 +3,7 @@ element_deps += pango_dep
 element_sources += files(
   'gstcudavisionoverlay.c',
   pango_dep.found() ? 'lettering.c' : 'lettering-absent.c',
+  'lookout.c',
   'marks.c',
   'mixer.c',
   'mover.c',
@@ -10,6 +11,5 @@ element_sources += files(
   'settings.c',
   'sketch.c',
   'trails.c',
-  'upstream.c',
   'watch.c',
 )

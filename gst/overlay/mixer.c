@@ -4,20 +4,24 @@
 
 #include <gst/video/video.h>
 
+#include "base/suppliers.h"
 #include "overlay/marks.h"
 #include "overlay/mover.h"
 
-#define MIXER_KEY "cudavision-mixer"
+#define CHANGE "mixes the picture"
 
 typedef struct
 {
   GstElement *element;
   GMutex lock;
   GHashTable *labels, *foreign_labels;
+  gint may_have_missed; /* atomic */
 } Mixer;
 
-static GstPadProbeReturn
-see_frame_enter (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+static G_DEFINE_QUARK (GstCudaVisionMixer, mixer)
+
+    static GstPadProbeReturn
+    see_frame_enter (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   Mixer *mixer = data;
   GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
@@ -47,8 +51,9 @@ see_frame_leave (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   gst_cuda_vision_gather_labels (labels, buffer);
   if (g_hash_table_size (labels) > 0) {
     GST_PAD_PROBE_INFO_DATA (info) = buffer = gst_buffer_make_writable (buffer);
-    gst_cuda_vision_mark_move (
-        buffer, mixer->element, "mixes the picture", labels);
+    gst_cuda_vision_mark_move (buffer, mixer->element, CHANGE, labels);
+  } else {
+    g_atomic_int_set (&mixer->may_have_missed, FALSE);
   }
   g_mutex_unlock (&mixer->lock);
   return GST_PAD_PROBE_OK;
@@ -57,8 +62,16 @@ see_frame_leave (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 static gboolean
 watch_pad (GstElement *element, GstPad *pad, gpointer mixer)
 {
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER,
-      GST_PAD_IS_SINK (pad) ? see_frame_enter : see_frame_leave, mixer, NULL);
+  gst_cuda_vision_add_own_probe (pad, GST_PAD_PROBE_TYPE_BUFFER,
+      GST_PAD_IS_SINK (pad) ? see_frame_enter : see_frame_leave, mixer);
+  return TRUE;
+}
+
+static gboolean
+note_lateness (GstElement *element, GstPad *sink, gpointer mixer)
+{
+  if (gst_pad_has_current_caps (sink) && gst_cuda_vision_may_be_analysed (sink))
+    ((Mixer *) mixer)->may_have_missed = TRUE;
   return TRUE;
 }
 
@@ -78,18 +91,28 @@ gst_cuda_vision_watch_mixer (GstElement *element)
 {
   Mixer *mixer;
 
-  if (!GST_IS_VIDEO_AGGREGATOR (element))
+  if (!GST_IS_VIDEO_AGGREGATOR (element) ||
+      g_object_get_qdata (G_OBJECT (element), mixer_quark ()))
     return;
-  mixer = g_new (Mixer, 1);
+  mixer = g_new0 (Mixer, 1);
   mixer->element = element;
   g_mutex_init (&mixer->lock);
   mixer->labels = gst_cuda_vision_label_set_new ();
   mixer->foreign_labels = gst_cuda_vision_label_set_new ();
-  if (!g_object_replace_data (
-          G_OBJECT (element), MIXER_KEY, NULL, mixer, free_mixer, NULL)) {
+  gst_element_foreach_sink_pad (element, note_lateness, mixer);
+  if (!g_object_replace_qdata (
+          G_OBJECT (element), mixer_quark (), NULL, mixer, free_mixer, NULL)) {
     free_mixer (mixer);
     return;
   }
   g_signal_connect (element, "pad-added", G_CALLBACK (watch_pad), mixer);
   gst_element_foreach_pad (element, watch_pad, mixer);
+}
+
+const gchar *
+gst_cuda_vision_mixer_find_missed_change (GstElement *element)
+{
+  Mixer *mixer = g_object_get_qdata (G_OBJECT (element), mixer_quark ());
+
+  return mixer && g_atomic_int_get (&mixer->may_have_missed) ? CHANGE : NULL;
 }

@@ -5,6 +5,8 @@
 #include <gst/video/video.h>
 #include <string.h>
 
+#include "base/upstream.h"
+
 /* Rounding alone leaves a scaler this much to fill. */
 #define HARMLESS_BORDER 1
 
@@ -63,6 +65,24 @@ is_scaler (GstElement *element)
 {
   return has_property (element, "add-borders", G_TYPE_BOOLEAN) &&
       !is_a (element, "GstVideoConvert");
+}
+
+/* Such as autovideoconvert: a bin that hides its children behind plain pads,
+ * and leaves a scaler among them to add borders. */
+static gboolean
+is_auto_converter (GstElement *element)
+{
+  return descends_from (element, "GstAutoConvert") ||
+      descends_from (element, "GstBaseAutoConvert");
+}
+
+static gboolean
+keeps_shape (GstElement *scaler)
+{
+  gboolean keeps;
+
+  g_object_get (scaler, "add-borders", &keeps, NULL);
+  return keeps;
 }
 
 GstCudaVisionShape
@@ -131,20 +151,16 @@ has_converter_rectangles (GstElement *scaler)
   return FALSE;
 }
 
+/* Whether the picture, at its own shape, fails to fill the output. */
 static gboolean
-adds_borders (const GstCudaVisionMover *mover)
+leaves_borders (const GstCudaVisionMover *mover)
 {
-  GstCudaVisionShape in, out;
-  gboolean keeps_shape;
-  gdouble ratio; /* of the picture's width to its height, in output pixels */
-
-  g_object_get (mover->element, "add-borders", &keeps_shape, NULL);
-  if (!keeps_shape)
-    return FALSE;
-  in = gst_cuda_vision_get_shape (mover->sink);
-  out = gst_cuda_vision_get_shape (mover->src);
-  ratio = (gdouble) in.width * in.par_n * out.par_d /
+  GstCudaVisionShape in = gst_cuda_vision_get_shape (mover->sink);
+  GstCudaVisionShape out = gst_cuda_vision_get_shape (mover->src);
+  /* Of the picture's width to its height, in output pixels. */
+  gdouble ratio = (gdouble) in.width * in.par_n * out.par_d /
       ((gdouble) in.height * in.par_d * out.par_n);
+
   return out.width - out.height * ratio > HARMLESS_BORDER ||
       out.height - out.width / ratio > HARMLESS_BORDER;
 }
@@ -154,7 +170,7 @@ gst_cuda_vision_mover_find_change (const GstCudaVisionMover *mover)
 {
   GstElement *element = mover->element;
 
-  if (GST_IS_VIDEO_DIRECTION (element) && turns (mover))
+  if (gst_cuda_vision_is_flip (element) && turns (mover))
     return "mirrors or turns the picture";
   if (is_warper (element) && warps (element))
     return "turns or warps the picture";
@@ -163,19 +179,27 @@ gst_cuda_vision_mover_find_change (const GstCudaVisionMover *mover)
   if (is_a (element, "GstVideoBox") &&
       (has_box_margins (element) || changes_size (mover)))
     return "crops the picture or adds borders";
-  if (is_scaler (element) && adds_borders (mover))
+  if (is_scaler (element) && keeps_shape (element) && leaves_borders (mover))
     return "adds borders (see its add-borders property)";
+  if (is_auto_converter (element) && leaves_borders (mover))
+    return "adds borders";
   if (has_converter_rectangles (element))
     return "crops the picture or adds borders (see its converter-config)";
   return NULL;
 }
 
 gboolean
+gst_cuda_vision_is_cuda_transform (GstElement *element)
+{
+  return descends_from (element, "GstCudaBaseTransform");
+}
+
+gboolean
 gst_cuda_vision_is_mover (GstElement *element)
 {
-  return GST_IS_VIDEO_DIRECTION (element) || is_scaler (element) ||
-      is_warper (element) || is_a (element, "GstVideoCrop") ||
-      is_a (element, "GstVideoBox") || is_a (element, "GstVideoConvert") ||
-      has_converter_rectangles (element) ||
-      descends_from (element, "GstCudaBaseTransform");
+  return gst_cuda_vision_is_flip (element) || is_scaler (element) ||
+      is_auto_converter (element) || is_warper (element) ||
+      is_a (element, "GstVideoCrop") || is_a (element, "GstVideoBox") ||
+      is_a (element, "GstVideoConvert") || has_converter_rectangles (element) ||
+      gst_cuda_vision_is_cuda_transform (element);
 }

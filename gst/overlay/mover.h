@@ -19,6 +19,8 @@ typedef struct
 GstCudaVisionShape gst_cuda_vision_get_shape (GstPad *pad);
 
 gboolean gst_cuda_vision_is_mover (GstElement *element);
+/* Such as cudaupload and cudascale. */
+gboolean gst_cuda_vision_is_cuda_transform (GstElement *element);
 
 /* What it now does beyond scaling, such as "crops the picture", or NULL. */
 const gchar *gst_cuda_vision_mover_find_change (

@@ -1,12 +1,12 @@
 /* The checks that make redaction fail closed. */
 #include "overlay/redaction.h"
 
-#include "base/labels.h"
 #include <math.h>
-#include <string.h>
 
+#include "base/labels.h"
 #include "meta/meta.h"
 #include "meta/reader.h"
+#include "overlay/lookout.h"
 #include "overlay/marks.h"
 
 void
@@ -14,6 +14,7 @@ gst_cuda_vision_redactor_clear (GstCudaVisionRedactor *redactor)
 {
   g_free (redactor->unknown_labels);
   g_clear_pointer (&redactor->met_labels, g_hash_table_unref);
+  g_clear_pointer (&redactor->seen_causes, g_hash_table_unref);
   *redactor = (GstCudaVisionRedactor){ 0 };
 }
 
@@ -27,7 +28,7 @@ spoils_redaction (
       return TRUE;
   }
   /* A later detector may have searched the wrong places. */
-  return gst_cuda_vision_upstream_has_guided_search (job->upstream);
+  return gst_cuda_vision_lookout_has_guided_search (job->upstream);
 }
 
 static gboolean
@@ -36,8 +37,10 @@ check_moves (GstCudaVisionRedactor *redactor,
 {
   GstCudaVisionMove move;
 
+  if (!redactor->seen_causes)
+    redactor->seen_causes = gst_cuda_vision_label_set_new ();
   for (guint i = 0; gst_cuda_vision_get_move (job->buffer, i, &move); i++) {
-    redactor->has_seen_mark = TRUE;
+    g_hash_table_add (redactor->seen_causes, g_strdup (move.cause));
     if (spoils_redaction (&move, job)) {
       g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_INPUT,
           "Cannot redact: %s after the analysis, and the boxes do not follow. "
@@ -56,25 +59,32 @@ check_findings (const GstCudaVisionRedactionJob *job, const GArray *findings,
   if (!findings) {
     g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_INPUT,
         "Cannot redact a frame whose objects meta is unreadable. The meta "
-        "needs "
-        "a width and a height, and each object x, y, width and height, all as "
-        "guint.");
+        "needs a width and a height, and each object x, y, width and height, "
+        "all as guint.");
     return FALSE;
   }
   if (job->settings->require_objects &&
       !gst_cuda_vision_was_searched (job->buffer) &&
+      !gst_cuda_vision_is_vouched_for (job->buffer) &&
       gst_cuda_vision_count_standard_boxes (job->buffer) == 0) {
     g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_INPUT,
         "Cannot redact a frame that has neither a detector's objects meta nor "
         "another plugin's box. Put a detector, such as cudahaardetect or "
-        "cudabgfg, before "
-        "cudavisionoverlay. Other plugins' boxes are dropped by cudaupload and "
-        "the other CUDA elements. If a detector attaches nothing when it finds "
-        "nothing, set "
-        "require-objects=false.");
+        "cudabgfg, before cudavisionoverlay, and behind any element that drops "
+        "metadata, such as deinterlace. Other plugins' boxes are dropped by "
+        "cudaupload and the other CUDA elements too. If a detector attaches "
+        "nothing when it finds nothing, set require-objects=false.");
     return FALSE;
   }
   return TRUE;
+}
+
+static gboolean
+is_searched (GStrv searched, const gchar *label)
+{
+  while (*searched && !gst_cuda_vision_label_matches (*searched, label))
+    searched++;
+  return *searched != NULL;
 }
 
 static gboolean
@@ -82,13 +92,12 @@ has_met (
     GstCudaVisionRedactor *redactor, const GArray *findings, const gchar *label)
 {
   if (!redactor->met_labels)
-    redactor->met_labels =
-        g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+    redactor->met_labels = gst_cuda_vision_label_set_new ();
   if (g_hash_table_contains (redactor->met_labels, label))
     return TRUE;
   for (guint i = 0; i < findings->len; i++) {
-    if (strcmp (g_array_index (findings, GstCudaVisionFinding, i).label,
-            label) == 0)
+    if (gst_cuda_vision_label_matches (
+            g_array_index (findings, GstCudaVisionFinding, i).label, label))
       return g_hash_table_add (redactor->met_labels, g_strdup (label));
   }
   return FALSE;
@@ -111,7 +120,7 @@ warn_of_unknown_labels (GstCudaVisionRedactor *redactor,
     return;
   unknown = g_string_new (NULL);
   for (GStrv label = job->labels; *label; label++) {
-    if (!gst_cuda_vision_labels_choose (searched, *label) &&
+    if (!is_searched (searched, *label) &&
         !has_met (redactor, findings, *label))
       g_string_append_printf (
           unknown, "%s%s", unknown->len ? ", " : "", *label);
@@ -144,8 +153,8 @@ are_boxes_incomplete (
           job->labels, GST_CUDA_VISION_MOTION_LABEL) &&
       gst_cuda_vision_is_warming_up (job->buffer))
     return TRUE;
-  return !redactor->has_seen_mark &&
-      gst_cuda_vision_upstream_may_have_missed (job->upstream);
+  return gst_cuda_vision_lookout_may_have_missed (
+      job->upstream, redactor->seen_causes);
 }
 
 static void

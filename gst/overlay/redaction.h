@@ -4,14 +4,13 @@
 #include <gst/video/video.h>
 
 #include "overlay/settings.h"
-#include "overlay/upstream.h"
 
 /* Starts zeroed. */
 typedef struct
 {
   gchar *unknown_labels; /* of the last frame, so as to warn once */
   GHashTable *met_labels; /* chosen ones that only other plugins find */
-  gboolean has_seen_mark;
+  GHashTable *seen_causes; /* of moves that did no harm */
 } GstCudaVisionRedactor;
 
 void gst_cuda_vision_redactor_clear (GstCudaVisionRedactor *redactor);
@@ -23,7 +22,7 @@ typedef struct
   const GstVideoInfo *info;
   const GstCudaVisionOverlaySettings *settings;
   GStrv labels;
-  const GstCudaVisionUpstream *upstream;
+  const GPtrArray *upstream; /* GstCudaVisionLinks */
 } GstCudaVisionRedactionJob;
 
 /* Appends CuvPaintedBoxes. */

@@ -1,13 +1,12 @@
 /* Pad probes that compare a frame going in with the one coming out. */
 #include "overlay/watch.h"
 
+#include "base/suppliers.h"
 #include "meta/reader.h"
 #include "overlay/marks.h"
 #include "overlay/mover.h"
 
-#define WATCH_KEY "cudavision-watch"
-
-struct GstCudaVisionWatch
+typedef struct
 {
   GstCudaVisionMover mover;
   gboolean is_late;
@@ -19,12 +18,14 @@ struct GstCudaVisionWatch
   guint n_standard_boxes;
   GstCudaVisionShape shape;
   GArray *foreign_boxes; /* GstCudaVisionReplaced */
-};
+} Watch;
 
-static GstPadProbeReturn
-see_event_enter (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+static G_DEFINE_QUARK (GstCudaVisionWatch, watch)
+
+    static GstPadProbeReturn
+    see_event_enter (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
-  GstCudaVisionWatch *watch = data;
+  Watch *watch = data;
   GstEvent *event = GST_PAD_PROBE_INFO_EVENT (info);
   GstVideoOrientationMethod method;
   GstTagList *tags;
@@ -42,7 +43,7 @@ see_event_enter (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 static GstPadProbeReturn
 see_frame_enter (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
-  GstCudaVisionWatch *watch = data;
+  Watch *watch = data;
   GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
 
   watch->n_standard_boxes = gst_cuda_vision_count_standard_boxes (buffer);
@@ -63,7 +64,7 @@ see_frame_enter (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 }
 
 static void
-mark_move (const GstCudaVisionWatch *watch, GstBuffer *buffer)
+mark_move (const Watch *watch, GstBuffer *buffer)
 {
   g_autoptr (GHashTable) labels = gst_cuda_vision_label_set_new ();
 
@@ -73,9 +74,20 @@ mark_move (const GstCudaVisionWatch *watch, GstBuffer *buffer)
       buffer, watch->mover.element, watch->change, labels);
 }
 
+/* An idle videoflip drops boxes before GStreamer 1.28, which is no fault of the
+ * pipeline. A CUDA element always does, and `require-objects` is to say so. */
+static void
+mark_lost_boxes (const Watch *watch, GstBuffer *buffer)
+{
+  gst_cuda_vision_mark_lost_boxes (
+      buffer, watch->shape.width, watch->shape.height, watch->foreign_boxes);
+  if (!gst_cuda_vision_is_cuda_transform (watch->mover.element))
+    gst_cuda_vision_vouch_for (buffer);
+}
+
 /* Scalers round a box inwards, and misplace one that starts outside. */
 static gboolean
-may_have_harmed_boxes (const GstCudaVisionWatch *watch, GstBuffer *output)
+may_have_harmed_boxes (const Watch *watch, GstBuffer *output)
 {
   GstCudaVisionShape shape;
 
@@ -93,7 +105,7 @@ may_have_harmed_boxes (const GstCudaVisionWatch *watch, GstBuffer *output)
 static GstPadProbeReturn
 see_frame_leave (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
-  GstCudaVisionWatch *watch = data;
+  Watch *watch = data;
   GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
 
   if (!watch->has_findings)
@@ -106,15 +118,14 @@ see_frame_leave (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   if (watch->change)
     mark_move (watch, buffer);
   else
-    gst_cuda_vision_mark_lost_boxes (
-        buffer, watch->shape.width, watch->shape.height, watch->foreign_boxes);
+    mark_lost_boxes (watch, buffer);
   return GST_PAD_PROBE_OK;
 }
 
 static void
 free_watch (gpointer data)
 {
-  GstCudaVisionWatch *watch = data;
+  Watch *watch = data;
 
   g_array_unref (watch->foreign_boxes);
   gst_object_unref (watch->mover.sink);
@@ -122,56 +133,57 @@ free_watch (gpointer data)
   g_free (watch);
 }
 
-static GstCudaVisionWatch *
+static Watch *
 new_watch (GstElement *element)
 {
   g_autoptr (GstPad) sink = gst_element_get_static_pad (element, "sink");
   g_autoptr (GstPad) src = gst_element_get_static_pad (element, "src");
-  GstCudaVisionWatch *watch;
+  Watch *watch;
 
   if (!sink || !src)
     return NULL;
-  watch = g_new0 (GstCudaVisionWatch, 1);
+  watch = g_new0 (Watch, 1);
   watch->mover = (GstCudaVisionMover){ element, gst_object_ref (sink),
     gst_object_ref (src), FALSE };
   watch->foreign_boxes =
       g_array_new (FALSE, FALSE, sizeof (GstCudaVisionReplaced));
   /* In this order, so that a frame that is seen to enter is seen to leave. */
-  gst_pad_add_probe (
-      src, GST_PAD_PROBE_TYPE_BUFFER, see_frame_leave, watch, NULL);
-  gst_pad_add_probe (
-      sink, GST_PAD_PROBE_TYPE_BUFFER, see_frame_enter, watch, NULL);
-  gst_pad_add_probe (
-      sink, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, see_event_enter, watch, NULL);
-  watch->is_late = gst_pad_has_current_caps (sink);
-  /* The tag may have come and gone. */
-  if (watch->is_late)
+  gst_cuda_vision_add_own_probe (
+      src, GST_PAD_PROBE_TYPE_BUFFER, see_frame_leave, watch);
+  gst_cuda_vision_add_own_probe (
+      sink, GST_PAD_PROBE_TYPE_BUFFER, see_frame_enter, watch);
+  gst_cuda_vision_add_own_probe (
+      sink, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, see_event_enter, watch);
+  if (gst_pad_has_current_caps (sink)) {
+    watch->is_late = gst_cuda_vision_may_be_analysed (sink);
+    /* The tag may have come and gone. */
     g_atomic_int_set (&watch->mover.may_obey_tag, TRUE);
+  }
   return watch;
 }
 
-GstCudaVisionWatch *
+void
 gst_cuda_vision_watch_element (GstElement *element)
 {
   /* Overlays in several branches share the watch. */
   static GMutex lock;
-  GstCudaVisionWatch *watch;
 
   if (!gst_cuda_vision_is_mover (element))
-    return NULL;
+    return;
   g_mutex_lock (&lock);
-  watch = g_object_get_data (G_OBJECT (element), WATCH_KEY);
-  if (!watch) {
-    watch = new_watch (element);
-    g_object_set_data_full (G_OBJECT (element), WATCH_KEY, watch, free_watch);
-  }
+  if (!g_object_get_qdata (G_OBJECT (element), watch_quark ()))
+    g_object_set_qdata_full (
+        G_OBJECT (element), watch_quark (), new_watch (element), free_watch);
   g_mutex_unlock (&lock);
-  return watch;
 }
 
-gboolean
-gst_cuda_vision_watch_may_have_missed (GstCudaVisionWatch *watch)
+const gchar *
+gst_cuda_vision_watch_find_missed_change (GstElement *element)
 {
-  return watch->is_late && !g_atomic_int_get (&watch->has_seen_bare_frame) &&
-      gst_cuda_vision_mover_find_change (&watch->mover);
+  Watch *watch = g_object_get_qdata (G_OBJECT (element), watch_quark ());
+
+  if (!watch || !watch->is_late ||
+      g_atomic_int_get (&watch->has_seen_bare_frame))
+    return NULL;
+  return gst_cuda_vision_mover_find_change (&watch->mover);
 }

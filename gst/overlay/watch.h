@@ -4,12 +4,10 @@
 
 #include <gst/gst.h>
 
-typedef struct GstCudaVisionWatch GstCudaVisionWatch;
+/* If @element can do harm, watches it for the rest of its life, unless that is
+ * done already. */
+void gst_cuda_vision_watch_element (GstElement *element);
 
-/* Starts to watch @element, for the rest of its life, unless that is done
- * already. The watch belongs to it. NULL if it can do no harm. */
-GstCudaVisionWatch *gst_cuda_vision_watch_element (GstElement *element);
-
-/* Whether the watch began in mid-stream, so that frames with moved findings may
- * be on their way without a mark. */
-gboolean gst_cuda_vision_watch_may_have_missed (GstCudaVisionWatch *watch);
+/* What @element does, if its watch began in mid-stream, so that frames with
+ * moved findings may be on their way without a mark. Else NULL. */
+const gchar *gst_cuda_vision_watch_find_missed_change (GstElement *element);

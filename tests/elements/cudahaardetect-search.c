@@ -81,6 +81,9 @@ GST_START_TEST (missing_upstream_says_what_to_add)
     { "DETECT search=motion", "Add cudabgfg" },
     { "DETECT search=objects", "Add another cudahaardetect" },
     { "videoconvert ! DETECT search=objects", "Add another cudahaardetect" },
+    /* The overlay's probes on the converter are no detector. */
+    { "videoconvert ! DETECT search=objects ! cudavisionoverlay",
+        "Add another cudahaardetect" },
   };
   g_autoptr (GstHarness) harness =
       test_spots_harness (TEST_CPU, cases[__i__][0]);
@@ -97,13 +100,22 @@ find_nothing (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
   return GST_PAD_PROBE_OK;
 }
 
-/* An element of a module that has detectors, or an application's probe. */
+static void
+take_handoff (GstElement *identity, GstBuffer *buffer, gpointer unused)
+{
+}
+
+/* An element of a module that has detectors, or an application's callback. */
 GST_START_TEST (a_foreign_detector_may_find_nothing_at_first)
 {
   g_autoptr (GstHarness) harness = test_spots_harness (TEST_CPU,
-      __i__ ? "DETECT search=objects" : "errorignore ! DETECT search=objects");
+      __i__ ? "identity ! DETECT search=objects"
+            : "errorignore ! DETECT search=objects");
 
-  if (__i__)
+  if (__i__ == 2)
+    g_signal_connect (test_harness_find (harness, "identity"), "handoff",
+        G_CALLBACK (take_handoff), NULL);
+  if (__i__ == 1)
     gst_pad_add_probe (
         harness->srcpad, GST_PAD_PROBE_TYPE_BUFFER, find_nothing, NULL, NULL);
   fail_unless_equals_int (test_spots_count (harness, ALL, 0), 0);
@@ -126,7 +138,7 @@ GST_START_TEST (boxes_of_other_plugins_become_parents)
       harness, GST_VIDEO_FORMAT_NV12, TEST_SPOTS_WIDTH, TEST_SPOTS_HEIGHT);
   gst_buffer_add_video_region_of_interest_meta (input, "car", 0, 0, 66, 80);
   gst_buffer_add_video_region_of_interest_meta (
-      input, "person", 132, 0, 1000, 80);
+      input, "person\r", 132, 0, 1000, 80);
   result = gst_harness_push_and_pull (harness, input);
   fail_unless_equals_int (test_spots_found (result), RIGHT);
 
@@ -139,7 +151,7 @@ GST_START_TEST (boxes_of_other_plugins_become_parents)
     if (g_str_equal (all[i].label, "face")) {
       n_faces++;
       fail_unless_equals_string (all[i].detector, "inner");
-      fail_unless_equals_string (all[all[i].parent_id].label, "person");
+      fail_unless_equals_string (all[all[i].parent_id].label, "person\r");
     }
   }
   fail_unless_equals_int (n_faces, 1);
@@ -218,9 +230,9 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, motion_keeps_to_the_foreground);
   test_add_on_each_backend (tcase, full_scans_go_by_stream_time);
   test_add_on_each_backend (tcase, motion_takes_the_mask_of_cudabgfg);
-  tcase_add_loop_test (tcase, missing_upstream_says_what_to_add, 0, 3);
+  tcase_add_loop_test (tcase, missing_upstream_says_what_to_add, 0, 4);
   tcase_add_loop_test (
-      tcase, a_foreign_detector_may_find_nothing_at_first, 0, 2);
+      tcase, a_foreign_detector_may_find_nothing_at_first, 0, 3);
   test_add_on_each_backend (tcase, boxes_of_other_plugins_become_parents);
   test_add_on_each_backend (tcase, missing_parents_cut_the_list_short);
   test_add_on_each_backend (tcase, objects_become_parents);

@@ -47,6 +47,7 @@ static const gchar *const harmless[] = {
   "videoscale add-borders=false ! video/x-raw,width=90,height=200," SQUARE,
   "videoconvert ! video/x-raw,format=BGRx ! videoconvert ! "
   "video/x-raw,format=I420",
+  "videoflip",
   "videocrop ! videoconvert ! videobox ! videoscale",
 };
 
@@ -117,21 +118,28 @@ assert_hidden (GstHarness *harness, GstBuffer *frame, const gchar *chain)
 
 /* Behind a queue the error comes later. */
 static void
-assert_refused (GstHarness *harness, GstBuffer *frame, const gchar *cause)
+assert_error (GstHarness *harness, guint n_passed, const gchar *cause)
 {
-  guint n_before = gst_harness_buffers_received (harness);
   GstBus *bus = GST_ELEMENT_BUS (harness->element);
   g_autoptr (GstMessage) message = NULL;
   g_autoptr (GError) error = NULL;
 
-  gst_harness_push (harness, frame);
   message =
       gst_bus_timed_pop_filtered (bus, 30 * GST_SECOND, GST_MESSAGE_ERROR);
   fail_unless (message != NULL, "no error about '%s'", cause);
   gst_message_parse_error (message, &error, NULL);
   fail_unless (strstr (error->message, cause) != NULL, "'%s' lacks '%s'",
       error->message, cause);
-  ck_assert_uint_eq (gst_harness_buffers_received (harness), n_before);
+  ck_assert_uint_eq (gst_harness_buffers_received (harness), n_passed);
+}
+
+static void
+assert_refused (GstHarness *harness, GstBuffer *frame, const gchar *cause)
+{
+  guint n_before = gst_harness_buffers_received (harness);
+
+  gst_harness_push (harness, frame);
+  assert_error (harness, n_before, cause);
 }
 
 GST_START_TEST (a_move_stops_redaction_and_is_named)
@@ -142,6 +150,54 @@ GST_START_TEST (a_move_stops_redaction_and_is_named)
 
     assert_refused (harness, new_frame (i % 2 ? BOXES_FOREIGN : BOXES_OWN),
         moves[i / 2].cause);
+  }
+}
+GST_END_TEST
+
+static void
+get_direction (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  g_value_set_enum (value, GST_VIDEO_ORIENTATION_HORIZ);
+}
+
+static void
+add_direction (gpointer klass, gpointer unused)
+{
+  G_OBJECT_CLASS (klass)->get_property = get_direction;
+  g_object_class_install_property (klass, 1,
+      g_param_spec_enum ("video-direction", NULL, NULL,
+          GST_TYPE_VIDEO_ORIENTATION_METHOD, 0, G_PARAM_READABLE));
+}
+
+/* Like autovideoflip, which leaks its child, it has the property of a flip
+ * without the interface. */
+static void
+register_bare_flip (void)
+{
+  g_autoptr (GstElement) identity =
+      gst_object_ref_sink (gst_element_factory_make ("identity", NULL));
+  GTypeQuery parent;
+
+  g_type_query (G_OBJECT_TYPE (identity), &parent);
+  gst_element_register (NULL, "bareflip", GST_RANK_NONE,
+      g_type_register_static_simple (parent.type, "TestBareFlip",
+          parent.class_size, add_direction, parent.instance_size, NULL, 0));
+}
+
+GST_START_TEST (elements_that_hide_their_kind_are_seen)
+{
+  const gchar *cases[][2] = {
+    { "autovideoconvert ! video/x-raw,width=200,height=200," SQUARE,
+        "adds borders" },
+    { "bareflip", "mirrors" },
+  };
+
+  register_bare_flip ();
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GstHarness) harness =
+        new_harness (TEST_CPU, cases[i][0], REDACT);
+
+    assert_refused (harness, new_frame (BOXES_OWN), cases[i][1]);
   }
 }
 GST_END_TEST
@@ -304,28 +360,159 @@ GST_START_TEST (a_move_that_begins_while_playing_is_seen)
 }
 GST_END_TEST
 
-/* No event tells the overlay of it. Its first frame has passed unwatched. */
-GST_START_TEST (an_element_that_is_put_in_while_playing_is_seen)
+/* Between the elements "a" and "b". */
+static void
+insert (GstHarness *harness, const gchar *description)
 {
-  g_autoptr (GstHarness) harness =
-      new_harness (__i__, "identity name=a ! identity name=b", REDACT);
   GstBin *bin = GST_BIN (harness->element);
   g_autoptr (GstElement) a = gst_bin_get_by_name (bin, "a");
   g_autoptr (GstElement) b = gst_bin_get_by_name (bin, "b");
-  GstElement *flip = gst_element_factory_make_full (
-      "videoflip", "video-direction", GST_VIDEO_ORIENTATION_180, NULL);
-  g_autoptr (GstBuffer) first = NULL;
-  guint8 wall;
+  GstElement *element = gst_parse_launch (description, NULL);
 
-  assert_hidden (harness, new_frame (BOXES_OWN), "unmoved");
   gst_element_unlink (a, b);
-  gst_bin_add (bin, flip);
-  fail_unless (gst_element_link_many (a, flip, b, NULL));
-  gst_element_sync_state_with_parent (flip);
-  first = test_paint (harness, new_frame (BOXES_OWN));
-  gst_buffer_extract (first, 0, &wall, 1);
-  ck_assert_uint_le (wall, BLACK);
-  assert_refused (harness, new_frame (BOXES_OWN), "videoflip");
+  gst_bin_add (bin, element);
+  fail_unless (gst_element_link_many (a, element, b, NULL));
+  gst_element_sync_state_with_parent (element);
+}
+
+/* Takes @frame. */
+static gboolean
+starts_black (GstBuffer *frame)
+{
+  guint8 first;
+
+  gst_buffer_extract (frame, 0, &first, 1);
+  gst_buffer_unref (frame);
+  return first <= BLACK;
+}
+
+/* No event tells the overlay of it. Its first frame has passed unwatched, and
+ * the marks of another element say nothing about that. */
+GST_START_TEST (an_element_that_is_put_in_while_playing_is_seen)
+{
+  const gchar *chains[] = { "identity",
+    "cudabgfg attach-mask=false ! videocrop top=8" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (chains); i++) {
+    g_autofree gchar *rest =
+        g_strdup_printf ("cudahaardetect profile=\"%s\" ! identity name=a ! "
+                         "identity name=b ! " REDACT " labels=face",
+            test_cascade_file (test_spot_xml));
+    g_autoptr (GstHarness) harness = new_harness (__i__, chains[i], rest);
+
+    assert_hidden (harness, new_frame (BOXES_NONE), "unmoved");
+    insert (harness, "videoflip video-direction=180");
+    fail_unless (starts_black (test_paint (harness, new_frame (BOXES_NONE))));
+    assert_refused (harness, new_frame (BOXES_NONE), "videoflip");
+  }
+}
+GST_END_TEST
+
+static GstPadProbeReturn
+drop_serialized (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  return GST_QUERY_IS_SERIALIZED (GST_PAD_PROBE_INFO_QUERY (info))
+      ? GST_PAD_PROBE_DROP
+      : GST_PAD_PROBE_OK;
+}
+
+/* Keeps frames in the harness's queue, until the probe is removed. */
+static gulong
+hold_back (GstHarness *harness, GstPad **outlet)
+{
+  GstElement *queue = test_harness_find (harness, "queue");
+
+  /* Such a query would wait for the queue to drain. */
+  gst_pad_add_probe (queue->sinkpads->data, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+      drop_serialized, NULL, NULL);
+  *outlet = queue->srcpads->data;
+  return gst_pad_add_probe (
+      *outlet, GST_PAD_PROBE_TYPE_BLOCK_DOWNSTREAM, NULL, NULL, NULL);
+}
+
+GST_START_TEST (a_mixer_that_is_put_in_while_playing_is_seen)
+{
+  g_autoptr (GstHarness) harness = new_harness (
+      __i__, "identity name=a ! queue name=b", REDACT " require-objects=false");
+  GstBuffer *frame = new_frame (BOXES_FOREIGN);
+  guint n_queued = 0;
+  GstPad *outlet;
+  gulong block;
+
+  assert_hidden (harness, new_frame (BOXES_FOREIGN), "unmixed");
+  block = hold_back (harness, &outlet);
+  insert (harness, "compositor");
+  GST_BUFFER_DURATION (frame) = GST_SECOND / 25;
+  gst_harness_push (harness, frame);
+  while (n_queued == 0) {
+    g_usleep (1000);
+    g_object_get (
+        GST_PAD_PARENT (outlet), "current-level-buffers", &n_queued, NULL);
+  }
+  gst_pad_remove_probe (outlet, block);
+  fail_unless (starts_black (gst_harness_pull (harness)));
+}
+GST_END_TEST
+
+/* As when a recording is started, behind a camera that hangs upside down. */
+GST_START_TEST (a_late_branch_is_not_hidden_for_a_move_before_its_analysis)
+{
+  g_autoptr (GstHarness) harness =
+      test_harness_new (__i__, "cudahaardetect profile=\"%s\" ! " REDACT,
+          test_cascade_file (test_spot_xml));
+  g_autoptr (GstElement) camera =
+      gst_parse_launch ("videotestsrc num-buffers=1 pattern=white ! "
+                        "video/x-raw,format=NV12,width=64,height=48 ! "
+                        "videoflip video-direction=180 ! identity name=last",
+          NULL);
+  g_autoptr (GstElement) last = gst_bin_get_by_name (GST_BIN (camera), "last");
+  GstPad *outlet = last->srcpads->data;
+  GstPad *inlet = harness->element->sinkpads->data;
+  gulong block = gst_pad_add_probe (outlet,
+      GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_BUFFER, NULL, NULL, NULL);
+  gboolean is_hidden;
+
+  gst_element_set_state (camera, GST_STATE_PLAYING);
+  while (!gst_pad_is_blocking (outlet))
+    g_usleep (1000);
+  gst_pad_unlink (harness->srcpad, inlet);
+  ck_assert_int_eq (
+      gst_pad_link_full (outlet, inlet, GST_PAD_LINK_CHECK_NOTHING),
+      GST_PAD_LINK_OK);
+  gst_pad_remove_probe (outlet, block);
+  is_hidden = starts_black (gst_harness_pull (harness));
+  gst_element_set_state (camera, GST_STATE_NULL);
+  fail_if (is_hidden);
+}
+GST_END_TEST
+
+static void
+select_input (GstHarness *harness, const gchar *name)
+{
+  GstElement *selector = test_harness_find (harness, "input-selector");
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (selector, name);
+
+  g_object_set (selector, "active-pad", pad, NULL);
+}
+
+/* The selector is back at its first input when the overlay gets the frame. */
+GST_START_TEST (every_input_of_a_selector_is_watched)
+{
+  g_autoptr (GstHarness) harness = new_harness (__i__,
+      "tee name=t ! s.sink_0  t. ! videoflip video-direction=180 ! s.sink_1  "
+      "input-selector name=s sync-streams=false ! queue",
+      REDACT);
+  GstPad *outlet;
+  gulong block;
+
+  select_input (harness, "sink_0");
+  assert_hidden (harness, new_frame (BOXES_OWN), "the first input");
+  block = hold_back (harness, &outlet);
+  select_input (harness, "sink_1");
+  gst_harness_push (harness, new_frame (BOXES_OWN));
+  select_input (harness, "sink_0");
+  gst_pad_remove_probe (outlet, block);
+  assert_error (harness, 1, "videoflip");
 }
 GST_END_TEST
 
@@ -359,6 +546,12 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, a_move_that_begins_while_playing_is_seen);
   test_add_on_each_backend (
       tcase, an_element_that_is_put_in_while_playing_is_seen);
+  test_add_on_each_backend (
+      tcase, a_mixer_that_is_put_in_while_playing_is_seen);
+  test_add_on_each_backend (
+      tcase, a_late_branch_is_not_hidden_for_a_move_before_its_analysis);
+  test_add_on_each_backend (tcase, every_input_of_a_selector_is_watched);
+  tcase_add_test (tcase, elements_that_hide_their_kind_are_seen);
   test_add_on_each_backend (tcase, a_move_in_another_branch_does_not_matter);
 }
 

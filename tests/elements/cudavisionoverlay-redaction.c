@@ -63,6 +63,30 @@ GST_START_TEST (boxes_that_leave_the_frame_are_hidden_up_to_its_edge)
 }
 GST_END_TEST
 
+GST_START_TEST (blanks_and_synonyms_in_a_label_do_not_matter)
+{
+  const gchar *chosen[] = { "tv\r", " tv ", "tv, monitor", "monitor,tv" };
+  const gchar *others[] = { "tv set", "cctv", "", "\xff" };
+  g_autoptr (GstHarness) harness = test_overlay_new (__i__, FILL "labels=tv");
+  GstBuffer *cut = test_grey_frame ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (chosen); i++) {
+    test_assert_rect (
+        test_find_paint (harness, new_frame_with_roi (chosen[i], face)), 20, 30,
+        40, 50);
+    test_assert_rect (
+        test_find_paint (harness, new_frame_with_roi (others[i], face)), 0);
+  }
+  test_attach_findings (cut,
+      &(GstCudaVisionReport){ .width = WIDTH,
+          .height = HEIGHT,
+          .label = "tv, monitor",
+          .is_cut_short = TRUE });
+  test_assert_rect (test_find_paint (harness, cut), 0, 0, WIDTH, HEIGHT);
+  fail_if (test_harness_pop (harness, GST_MESSAGE_WARNING));
+}
+GST_END_TEST
+
 GST_START_TEST (a_frame_without_boxes_passes_only_on_request)
 {
   g_autoptr (GstHarness) harness =
@@ -251,6 +275,8 @@ add_tests (TCase *tcase)
       tcase, boxes_that_leave_the_frame_are_hidden_up_to_its_edge);
   test_add_on_each_backend (
       tcase, a_frame_without_boxes_passes_only_on_request);
+  test_add_on_each_backend (
+      tcase, blanks_and_synonyms_in_a_label_do_not_matter);
   test_add_on_each_backend (tcase, an_unreadable_meta_never_passes);
   test_add_on_each_backend (
       tcase, a_list_that_was_cut_short_hides_the_whole_frame);

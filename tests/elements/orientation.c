@@ -288,6 +288,33 @@ GST_START_TEST (a_flip_is_followed_while_playing)
 }
 GST_END_TEST
 
+/* The tag does not come again, as the pads behind the flip have it already. */
+GST_START_TEST (a_flip_may_be_put_in_and_taken_out)
+{
+  TestSubject subject = { test_edge_detector (0), __i__, FALSE };
+  g_autoptr (TestStream) stream =
+      start (&subject, "identity name=a ! identity name=b !", "", UPRIGHT);
+  GstBin *bin = GST_BIN (stream->harness->element);
+  g_autoptr (GstElement) a = gst_bin_get_by_name (bin, "a");
+  g_autoptr (GstElement) b = gst_bin_get_by_name (bin, "b");
+  GstElement *flip = gst_element_factory_make_full (
+      "videoflip", "video-direction", GST_VIDEO_ORIENTATION_180, NULL);
+
+  send_tag (stream, UPSIDE_DOWN->tag);
+  expect_upright_boxes (&subject, stream, UPSIDE_DOWN, UPSIDE_DOWN);
+  gst_element_unlink (a, b);
+  gst_bin_add (bin, flip);
+  fail_unless (gst_element_link_many (a, flip, b, NULL));
+  gst_element_sync_state_with_parent (flip);
+  expect_upright_boxes (&subject, stream, UPSIDE_DOWN, UPRIGHT);
+
+  gst_element_set_state (flip, GST_STATE_NULL);
+  gst_bin_remove (bin, flip);
+  fail_unless (gst_element_link (a, b));
+  expect_upright_boxes (&subject, stream, UPSIDE_DOWN, UPSIDE_DOWN);
+}
+GST_END_TEST
+
 static void
 check_later_tag (const TestSubject *subject)
 {
@@ -443,6 +470,7 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, a_tag_lasts_as_long_as_its_stream);
   test_add_on_each_backend (tcase, a_flip_that_turns_outdates_the_tag);
   test_add_on_each_backend (tcase, a_flip_is_followed_while_playing);
+  test_add_on_each_backend (tcase, a_flip_may_be_put_in_and_taken_out);
   test_add_on_each_backend (tcase, a_tag_from_behind_the_flip_counts);
   test_add_on_each_backend (tcase, a_flip_is_found_behind_a_queue);
   test_add_on_each_backend (tcase, long_pixels_are_made_square);
