@@ -32,13 +32,21 @@ typedef struct
 /* Also the key of the shared pool. */
 static GMutex pool_size_lock;
 
+/* Ranges are independent, so taking one orders nothing. An order would also
+ * hide their races from ThreadSanitizer. */
+static guint
+take_range (Loop *loop)
+{
+  return atomic_fetch_add_explicit (
+      &loop->next_item, loop->grain, memory_order_relaxed);
+}
+
 static void
 work (Loop *loop, guint worker)
 {
   guint first, n_done = 0;
 
-  while ((first = atomic_fetch_add (&loop->next_item, loop->grain)) <
-      loop->n_items) {
+  while ((first = take_range (loop)) < loop->n_items) {
     guint end = MIN (first + loop->grain, loop->n_items);
 
     loop->func (loop->data, first, end, worker);

@@ -197,22 +197,33 @@ find_oldest (const Row *row, int ring, int32_t x)
       planes->positions[locate_in_plane (row, ring, x)]);
 }
 
-/* A bit for each of the first @n @bytes, up to 64, that equals @value. It
- * reads 64: the model has more planes behind the phases. */
+/* A bit for each of 32 @bytes that equals @value. */
 CUV_INLINE uint64_t
-find_byte (const uint8_t *bytes, int32_t n, uint8_t value)
+find_byte_in_32 (const uint8_t *bytes, uint8_t value)
 {
   /* The product gathers a word's eight bytes of 0 or 1 in its top byte. */
   const uint64_t gather = 0x0102040810204080;
-  uint8_t equal[64];
-  uint64_t words[8], bits = 0;
+  uint8_t equal[32];
+  uint64_t words[4], bits = 0;
 
   CUV_LANE_LOOP
-  for (ptrdiff_t i = 0; i < 64; i++)
+  for (ptrdiff_t i = 0; i < 32; i++)
     equal[i] = bytes[i] == value;
   memcpy (words, equal, sizeof words);
-  for (int i = 0; i < 8; i++)
+  for (int i = 0; i < 4; i++)
     bits |= GUINT64_FROM_LE (words[i]) * gather >> 56 << 8 * i;
+  return bits;
+}
+
+/* The same for the first @n, up to 64. A row is padded to a multiple of 32, and
+ * what follows it belongs to another thread. */
+CUV_INLINE uint64_t
+find_byte (const uint8_t *bytes, int32_t n, uint8_t value)
+{
+  uint64_t bits = find_byte_in_32 (bytes, value);
+
+  if (n > 32)
+    bits |= find_byte_in_32 (bytes + 32, value) << 32;
   return n < 64 ? bits & ~(UINT64_MAX << n) : bits;
 }
 
