@@ -52,6 +52,19 @@ check_moves (GstCudaVisionRedactor *redactor,
   return TRUE;
 }
 
+/* The copy of dropped boxes is the overlay's alone, so nothing was searched. */
+static gboolean
+has_search_lost_its_parents (const GstCudaVisionRedactionJob *job)
+{
+  g_autoptr (GArray) lost = gst_cuda_vision_was_searched (job->buffer)
+      ? NULL
+      : gst_cuda_vision_read_lost_boxes (
+            job->buffer, job->info->width, job->info->height);
+
+  return lost && lost->len > 0 &&
+      gst_cuda_vision_lookout_has_guided_search (job->upstream);
+}
+
 static gboolean
 check_findings (const GstCudaVisionRedactionJob *job, const GArray *findings,
     GError **error)
@@ -61,6 +74,13 @@ check_findings (const GstCudaVisionRedactionJob *job, const GArray *findings,
         "Cannot redact a frame whose objects meta is unreadable. The meta "
         "needs a width and a height, and each object x, y, width and height, "
         "all as guint.");
+    return FALSE;
+  }
+  if (has_search_lost_its_parents (job)) {
+    g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_INPUT,
+        "Cannot redact: another plugin's boxes were dropped before "
+        "search=objects could look inside them. Take cudaupload, other CUDA "
+        "elements and videoflip from between the two detectors.");
     return FALSE;
   }
   if (job->settings->require_objects &&

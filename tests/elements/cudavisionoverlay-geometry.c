@@ -334,6 +334,21 @@ GST_START_TEST (a_move_matters_only_to_what_was_found_before_it)
 }
 GST_END_TEST
 
+GST_START_TEST (a_search_inside_dropped_boxes_stops_redaction)
+{
+  /* An idle rotate drops them in every version. */
+  const gchar *chain = "videoconvert ! rotate ! videoconvert";
+
+  for (guint i = 0; i < 2; i++) {
+    g_autoptr (GstHarness) harness =
+        new_detecting_harness (__i__, chain, "objects", "");
+
+    test_overlay_set (harness, "require-objects", i ? "true" : "false");
+    assert_refused (harness, new_frame (BOXES_FOREIGN), "search=objects");
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (a_move_that_begins_while_playing_is_seen)
 {
   g_autoptr (GstHarness) set = new_harness (__i__, "videoflip", REDACT);
@@ -543,6 +558,8 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (tcase, drawing_warns_once);
   test_add_on_each_backend (
       tcase, a_move_matters_only_to_what_was_found_before_it);
+  test_add_on_each_backend (
+      tcase, a_search_inside_dropped_boxes_stops_redaction);
   test_add_on_each_backend (tcase, a_move_that_begins_while_playing_is_seen);
   test_add_on_each_backend (
       tcase, an_element_that_is_put_in_while_playing_is_seen);
