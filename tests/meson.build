@@ -67,6 +67,7 @@ programs = [
   'algorithms/zones.c',
   'elements/analytics.c',
   'elements/changes.c',
+  'elements/command-decoding.c',
   'elements/cudabgfg-options.c',
   'elements/cudabgfg.c',
   'elements/cudahaardetect-search.c',
@@ -109,7 +110,7 @@ if have_onnx
 endif
 foreach source : programs
   name = fs.parent(source) + '-' + fs.stem(source)
-  deps = test_deps + (name == 'algorithms-command' ? [command_logic_dep] : [])
+  deps = test_deps + (name.contains('command') ? [command_dep] : [])
   # Their time goes into the libraries, so optimising them would only slow the build.
   program = executable(name, source, c_args: test_args, link_with: support, dependencies: deps,
     override_options: ['optimization=1'])

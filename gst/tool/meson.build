@@ -5,15 +5,11 @@ cascade_tool = executable(
   install: true,
 )
 
-# The parts that need no pipeline, which a C test links too.
-command_logic_dep = declare_dependency(
-  sources: files('redact/plan.c', 'redact/tracks.c', 'scan/event.c'),
-  include_directories: include_directories('.'))
-
 command_sources = files(
   'common/analysis.c',
   'common/console.c',
   'common/decoder.c',
+  'common/demuxing.c',
   'common/file-info.c',
   'common/files.c',
   'common/properties.c',
@@ -21,13 +17,16 @@ command_sources = files(
   'common/report.c',
   'common/runtime.c',
   'common/thumbnail.c',
-  'cudavision.c',
   'get-model.c',
   'redact/encoding.c',
+  'redact/format.c',
   'redact/hide.c',
+  'redact/plan.c',
   'redact/redact.c',
   'redact/search.c',
+  'redact/tracks.c',
   'scan/clips.c',
+  'scan/event.c',
   'scan/output.c',
   'scan/pass.c',
   'scan/scan.c',
@@ -42,19 +41,21 @@ command_sources = files(
   'watch/watch.c',
   'watch/watcher.c',
 )
-command_deps = [command_logic_dep, elements_dep, gst_dep, gst_video_dep, json_dep, curl_dep,
+command_deps = [elements_dep, gst_dep, gst_video_dep, json_dep, curl_dep,
   dependency('gio-2.0', include_type: 'system')]
 
 plugins_from_bindir = run_command('realpath', '--canonicalize-missing', '--no-symlinks',
   '--relative-to', get_option('prefix') / get_option('bindir'),
   get_option('prefix') / get_option('libdir') / 'gstreamer-1.0', check: true).stdout().strip()
 
-command = executable(
-  'cudavision',
-  command_sources,
-  c_args: '-DPLUGINS_FROM_BINDIR="@0@"'.format(plugins_from_bindir),
-  include_directories: include_directories('..', '../cudavision'),
-  dependencies: command_deps,
-  install: true,
-)
+# The subcommands, which a C test calls too.
+command_dep = declare_dependency(
+  link_with: static_library('command', command_sources,
+    c_args: '-DPLUGINS_FROM_BINDIR="@0@"'.format(plugins_from_bindir),
+    include_directories: include_directories('..', '../cudavision'),
+    dependencies: command_deps),
+  include_directories: include_directories('.'),
+  dependencies: command_deps)
+
+command = executable('cudavision', 'cudavision.c', dependencies: command_dep, install: true)
 install_man('../../docs/cudavision.1')

@@ -74,8 +74,8 @@ def test_a_face_is_hidden_in_gaps_and_before_and_after_its_track(redacted):
 
 
 def test_sound_and_times_are_kept_and_tags_are_not(video, redacted):
-    # qtdemux leaves out the packets that the edit list cuts: the first, and maybe the last.
-    assert packets(redacted, "a") in (packets(video, "a")[1:], packets(video, "a")[1:-1])
+    # The first packet lies before the start.
+    assert packets(redacted, "a") == packets(video, "a")[1:]
     assert times(redacted) == pytest.approx(times(video), abs=1e-3)
     assert "location" in ffprobe(video, "-show_format")["format"]["tags"]
     assert not {"location", "title"} & set(ffprobe(redacted, "-show_format")["format"]["tags"])
@@ -141,6 +141,82 @@ def test_uneven_times_are_kept(short, tmp_path):
     redact(uneven, tmp_path / "out.mp4")
 
     assert times(tmp_path / "out.mp4") == pytest.approx([0, 0.3, 1.2, 2.7], abs=1e-3)
+
+
+def pattern(path, options="", seconds=2, sound=2):
+    """Too small for a face, so it is searched in no time."""
+    sources = f"-f lavfi -i testsrc2=s=48x34:r=25:d={seconds} -f lavfi -i sine=d={sound}:r=48000"
+    command = f"ffmpeg -nostdin -v error {sources} -c:v libx264 -g 25 -c:a aac {options}"
+    subprocess.run([*command.split(), path], check=True)
+    return path
+
+
+def shown(path):
+    """The times of the frames that a player shows, from the first."""
+    found = ffprobe(
+        path, "-select_streams", "v", "-show_entries", "frame=best_effort_timestamp_time"
+    )
+    stamps = np.array([float(frame["best_effort_timestamp_time"]) for frame in found["frames"]])
+    return stamps - stamps[0]
+
+
+PAUSE = "-vf select='lt(n,10)+gt(n,90)' -fps_mode vfr"
+SLOWING = "-vf select='lt(n,10)+not(mod(n,7))' -fps_mode vfr"
+
+
+@pytest.mark.parametrize(
+    ("name", "making", "output"),
+    [
+        ("sound-first.mkv", {}, "out.mp4"),
+        ("no-edit-list.mp4", {"options": "-use_editlist 0"}, "out.mp4"),
+        ("slowing.mp4", {"options": SLOWING}, "out.mp4"),
+        ("pause.mkv", {"options": PAUSE, "seconds": 4, "sound": 0.2}, "out.mp4"),
+        ("short-sound.mp4", {"sound": 0.3}, "out.mkv"),
+        ("long-sound.mp4", {"seconds": 0.4, "sound": 3}, "out.mp4"),
+        ("for-the-web.mkv", {"options": "-c:a libopus"}, "out.webm"),
+    ],
+)
+def test_no_frame_or_sound_is_lost_or_moved(tmp_path, name, making, output):
+    source = pattern(tmp_path / name, **making)
+
+    done = redact(source, tmp_path / output)
+
+    assert shown(tmp_path / output) == pytest.approx(shown(source), abs=1e-3)
+    assert packets(tmp_path / output, "a") in (packets(source, "a"), packets(source, "a")[1:])
+    assert "cut off" not in done.stderr and "CRITICAL" not in done.stderr
+
+
+def test_a_trimmed_file_keeps_its_end_and_not_what_was_cut(tmp_path):
+    whole, trimmed = pattern(tmp_path / "whole.mp4"), tmp_path / "trimmed.mp4"
+    trim = ["ffmpeg", "-v", "error", "-ss", "0.8", "-i", whole, "-c", "copy", trimmed]
+    subprocess.run(trim, check=True)
+
+    redact(trimmed, tmp_path / "out.mp4")
+
+    assert times(tmp_path / "out.mp4") == pytest.approx(np.arange(30) / 25, abs=1e-3)
+    assert packets(tmp_path / "out.mp4", "a") == packets(whole, "a")[-56:]
+
+
+def test_frames_without_a_stamp_do_not_delay_the_rest(tmp_path):
+    source = pattern(tmp_path / "in.mpg", "-s 160x48 -c:v mpeg2video -bf 2 -g 12 -an")
+
+    redact(source, tmp_path / "out.mp4")
+
+    assert shown(tmp_path / "out.mp4") == pytest.approx(np.arange(50) / 25, abs=1e-3)
+
+
+def test_joined_streams_go_on_through_a_jump_back_and_a_new_format(tmp_path):
+    other = "-s 64x48 -r 10 -flags +ildct -colorspace bt709 -color_primaries bt709 -color_trc bt709"
+    parts = [pattern(tmp_path / "a.ts"), pattern(tmp_path / "b.ts", other)]
+    (tmp_path / "in.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+
+    redact(tmp_path / "in.ts", tmp_path / "out.mkv")
+
+    stamps = shown(tmp_path / "out.mkv")
+    assert len(stamps) == sum(len(times(part)) for part in parts) and min(np.diff(stamps)) > 0
+    sound = ffprobe(tmp_path / "out.mkv", "-select_streams", "a", "-show_packets")["packets"]
+    sound = [float(packet["pts_time"]) for packet in sound]
+    assert min(np.diff(sound)) > 0 and sound[-1] == pytest.approx(stamps[-1], abs=0.3)
 
 
 def test_a_change_of_size_is_scaled_to_the_first(short, tmp_path):

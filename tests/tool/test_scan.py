@@ -89,6 +89,15 @@ def test_other_kinds_of_file_give_the_same_events_and_their_clips(video, tmp_pat
         assert len(moving) == 15 and 10 <= moving[0] <= 20 and len(frames) - moving[-1] >= 9
 
 
+def test_sound_that_outlasts_the_video_is_no_damage(video, tmp_path):
+    options = "-f lavfi -i sine=d=120:r=8000 -map 0:v -map 1 -c:v copy -c:a pcm_u8"
+
+    events, log = scan(ffmpeg(video, tmp_path / "long-sound.mov", options))
+
+    assert_times(events, WALKS)
+    assert "long-sound" not in log
+
+
 def test_clips_are_copies_with_sound_and_overwrite_nothing(video, tmp_path):
     folder = tmp_path / "new/100%s"
 

@@ -1,7 +1,6 @@
 /* Builds the chain that finds motion and crossings, from settings as text. */
 #include "common/analysis.h"
 
-#include "common/decoder.h"
 #include "common/properties.h"
 #include "common/runtime.h"
 #include "mask/zones.h"
@@ -16,7 +15,7 @@
 struct CuvSettings
 {
   GHashTable *texts; /* by the property's name */
-  GstVideoOrientationMethod turn;
+  CuvDecoding decoding;
 };
 
 static gboolean
@@ -52,7 +51,7 @@ cuv_settings_copy (const CuvSettings *settings)
   CuvSettings *copy = cuv_settings_new ();
 
   g_hash_table_foreach (settings->texts, put, copy->texts);
-  copy->turn = settings->turn;
+  copy->decoding = settings->decoding;
   return copy;
 }
 
@@ -70,9 +69,9 @@ cuv_settings_get (const CuvSettings *settings, const gchar *name)
 }
 
 void
-cuv_settings_set_turn (CuvSettings *settings, GstVideoOrientationMethod turn)
+cuv_settings_set_decoding (CuvSettings *settings, CuvDecoding decoding)
 {
-  settings->turn = turn;
+  settings->decoding = decoding;
 }
 
 /* The elements would refuse a bad text only when they start. */
@@ -167,7 +166,7 @@ fill_bin (GstElement *bin, const CuvSettings *settings, GError **error)
   GstElement *subtractor = new_subtractor (settings), *last = subtractor;
   g_autoptr (GstPad) frames = gst_element_get_static_pad (subtractor, "sink");
   GstElement *decoder;
-  CuvDecoding decoding = { .turn = settings->turn };
+  CuvDecoding decoding = settings->decoding;
 
   gst_bin_add (GST_BIN (bin), subtractor);
   if (!cuv_settings_get (settings, "downscale"))

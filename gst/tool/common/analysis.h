@@ -5,7 +5,7 @@
  * All of it needs cuv_runtime_start(). */
 #pragma once
 
-#include <gst/video/video.h>
+#include "common/decoder.h"
 
 typedef struct CuvSettings CuvSettings;
 
@@ -21,9 +21,8 @@ gboolean cuv_settings_set (CuvSettings *settings, const gchar *name,
     const gchar *text, GError **error);
 /* The text that was set, or NULL. */
 const gchar *cuv_settings_get (const CuvSettings *settings, const gchar *name);
-/* For a stream with an orientation, so that zones lie as a player shows. */
-void cuv_settings_set_turn (
-    CuvSettings *settings, GstVideoOrientationMethod turn);
+/* Its `n_threads` is not used. With its turn, zones lie as a player shows. */
+void cuv_settings_set_decoding (CuvSettings *settings, CuvDecoding decoding);
 /* Finds what single values cannot show, such as two that contradict. */
 gboolean cuv_settings_check (const CuvSettings *settings, GError **error);
 

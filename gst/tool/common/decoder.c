@@ -21,20 +21,39 @@ is_decoder (GstElement *element)
           factory, GST_ELEMENT_FACTORY_TYPE_DECODER);
 }
 
-/* Of the deep formats the elements take only P010, and nothing would convert
- * the others in GPU memory. */
-static gint
-on_select (GstElement *decodebin, GstPad *pad, GstCaps *caps,
-    GstElementFactory *factory, gpointer unused)
+static gboolean
+is_unset_or (const GstStructure *stream, const gchar *field, const gchar *text)
 {
-  const GstStructure *stream = gst_caps_get_structure (caps, 0);
-  const gchar *chroma = gst_structure_get_string (stream, "chroma-format");
+  const gchar *value = gst_structure_get_string (stream, field);
+
+  return !value || g_str_equal (value, text);
+}
+
+/* nvcodec's decoders accept the caps of 4:2:2 and grey streams, and then fail.
+ * Most others that are not 4:2:0 with 8 or 10 bits come out in formats that the
+ * elements do not take, and nothing would convert those in GPU memory. */
+static gboolean
+suits_gpu (const GstStructure *stream)
+{
   guint depth = 8;
 
+  if (gst_structure_has_name (stream, "image/jpeg"))
+    return g_strcmp0 (gst_structure_get_string (stream, "sampling"),
+               "YCbCr-4:2:0") == 0;
   gst_structure_get_uint (stream, "bit-depth-luma", &depth);
-  if (depth == 8 || (depth == 10 && g_strcmp0 (chroma, "4:2:0") == 0))
-    return AUTOPLUG_TRY;
-  return cuv_is_gpu_decoder (factory) ? AUTOPLUG_SKIP : AUTOPLUG_TRY;
+  return (depth == 8 || depth == 10) &&
+      is_unset_or (stream, "chroma-format", "4:2:0") &&
+      g_strcmp0 (gst_structure_get_string (stream, "profile"), "4:2:2") != 0;
+}
+
+static gint
+on_select (GstElement *decodebin, GstPad *pad, GstCaps *caps,
+    GstElementFactory *factory, gpointer avoids_gpu)
+{
+  return cuv_is_gpu_decoder (factory) &&
+          (avoids_gpu || !suits_gpu (gst_caps_get_structure (caps, 0)))
+      ? AUTOPLUG_SKIP
+      : AUTOPLUG_TRY;
 }
 
 /* A decoder chooses its kind of memory before decodebin links it. */
@@ -114,11 +133,14 @@ fill_bin (GstElement *bin, CuvDecoding decoding, GError **error)
   if (last != converter) {
     g_object_set (last, "video-direction", decoding.turn, NULL);
     gst_element_link (converter, last);
+    if (cuv_runtime_has_gpu ())
+      cuv_say_once ("Turning the frames upright on the CPU.");
   }
-  g_object_connect (decodebin, "signal::autoplug-select", on_select, NULL,
-      "signal::autoplug-query", on_query, converter, "signal::element-added",
-      on_element, GUINT_TO_POINTER (decoding.n_threads), "signal::pad-added",
-      on_frames, converter, "signal::unknown-type", on_unknown, NULL, NULL);
+  g_object_connect (decodebin, "signal::autoplug-select", on_select,
+      GINT_TO_POINTER (decoding.avoids_gpu), "signal::autoplug-query", on_query,
+      converter, "signal::element-added", on_element,
+      GUINT_TO_POINTER (decoding.n_threads), "signal::pad-added", on_frames,
+      converter, "signal::unknown-type", on_unknown, NULL, NULL);
   cuv_bin_expose (bin, decodebin, "sink");
   cuv_bin_expose (bin, last, "src");
   return TRUE;
@@ -132,4 +154,13 @@ cuv_decoder_new (CuvDecoding decoding, GError **error)
   if (!fill_bin (bin, decoding, error))
     gst_clear_object (&bin);
   return bin;
+}
+
+gboolean
+cuv_decoding_fall_back (CuvDecoding *decoding)
+{
+  if (decoding->avoids_gpu || !cuv_runtime_has_gpu_decoders ())
+    return FALSE;
+  decoding->avoids_gpu = TRUE;
+  return TRUE;
 }

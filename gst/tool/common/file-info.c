@@ -7,7 +7,6 @@
 #include "file/refuse.h"
 #include "frame/frame.h"
 
-/* Sound may last a little longer than the video. */
 #define END_TOLERANCE (2 * GST_SECOND)
 
 /* In other files, durations and places are estimated from the bit rate or from
@@ -21,6 +20,16 @@ has_index (const GstCaps *container)
   return container &&
       g_strv_contains (types,
           gst_structure_get_name (gst_caps_get_structure (container, 0)));
+}
+
+static gboolean
+is_matroska (const GstCaps *container)
+{
+  const gchar *type =
+      gst_structure_get_name (gst_caps_get_structure (container, 0));
+
+  return g_str_equal (type, "video/x-matroska") ||
+      g_str_equal (type, "video/webm");
 }
 
 static GstVideoOrientationMethod
@@ -40,7 +49,7 @@ find_turn (GstPad *pad)
   }
 }
 
-/* Returns where the timestamps start, which some durations include. */
+/* Returns where the timestamps start. */
 static GstClockTime
 find_origin (GstPad *pad, GstClockTime *origin)
 {
@@ -88,8 +97,7 @@ cuv_file_info_read (CuvFileInfo *file, const gchar *path, GError **error)
   GstElement *pipeline = reader ? cuv_reader_get_pipeline (reader) : NULL;
   GstElement *sink = reader ? cuv_bin_make (pipeline, "fakesink", error) : NULL;
   g_autoptr (GstPad) pad = NULL;
-  GstClockTime start;
-  gint64 duration;
+  GstClockTime start, duration;
 
   *file = (CuvFileInfo){ .duration = GST_CLOCK_TIME_NONE };
   if (!sink)
@@ -100,13 +108,16 @@ cuv_file_info_read (CuvFileInfo *file, const gchar *path, GError **error)
     return FALSE;
 
   file->video = gst_caps_ref (cuv_reader_get_video_caps (reader));
-  file->turn = find_turn (pad);
+  file->decoding.turn = find_turn (pad);
   start = find_origin (pad, &file->origin);
-  if (has_index (cuv_reader_get_container_caps (reader)) &&
-      gst_element_query_duration (pipeline, GST_FORMAT_TIME, &duration) &&
-      duration > 0) {
-    file->duration = duration -
-        (start > END_TOLERANCE && start < (guint64) duration ? start : 0);
+  if (!has_index (cuv_reader_get_container_caps (reader)))
+    return check_size (file->video, error);
+  if (is_matroska (cuv_reader_get_container_caps (reader)))
+    file->start = start;
+  duration = cuv_reader_get_duration (reader);
+  if (GST_CLOCK_TIME_IS_VALID (duration)) {
+    /* Some muxers count the duration from timestamp 0. */
+    file->duration = duration - (file->start < duration ? file->start : 0);
     file->seeks_exactly = file->origin == 0 && can_seek (pipeline);
   }
   return check_size (file->video, error);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #include "common/console.h"
-#include "common/decoder.h"
+#include "common/demuxing.h"
 #include "common/runtime.h"
 #include "file/refuse.h"
 
@@ -31,11 +31,14 @@ struct CuvReader
   CuvShareFunc on_share;
   gpointer message_data, share_data;
   GstClockTime start, stop;
+  gboolean is_for_copy;
+  gboolean was_refused; /* the stream, by an element that will not drain */
 
   /* Written by streaming threads. */
   GstCaps *video_caps, *container_caps;
   GPtrArray *sound_caps;
-  _Atomic guint64 n_bytes, position;
+  GstClockTime movie_duration;
+  _Atomic guint64 n_bytes, position, sound_end;
   atomic_bool has_skipped;
 };
 
@@ -120,6 +123,18 @@ on_video (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+static GstPadProbeReturn
+on_sound (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  CuvReader *self = data;
+  GstClockTime time =
+      cuv_get_stream_time (pad, GST_PAD_PROBE_INFO_BUFFER (probe));
+
+  if (GST_CLOCK_TIME_IS_VALID (time) && time > self->sound_end)
+    self->sound_end = time;
+  return GST_PAD_PROBE_OK;
+}
+
 /* A demuxer stops if none of its streams is linked, and the video may be yet to
  * appear. So the lack of one is known only at the end. */
 static GstPadProbeReturn
@@ -151,6 +166,7 @@ on_stream (GstElement *parser, GstPad *pad, CuvReader *self)
     if (self->sound_caps->len < self->sound_sinks->len)
       sink = self->sound_sinks->pdata[self->sound_caps->len];
     g_ptr_array_add (self->sound_caps, gst_caps_ref (caps));
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_sound, self, NULL);
   } else if (!gst_pad_is_linked (self->video_sink) &&
       (g_str_has_prefix (type, "video/") ||
           g_str_has_prefix (type, "image/"))) {
@@ -173,6 +189,12 @@ on_type (GstElement *parser, GstPad *pad, GstCaps *caps, CuvReader *self)
   if (!self->container_caps)
     self->container_caps = gst_caps_ref (caps);
   return TRUE;
+}
+
+static void
+on_element (GstBin *parser, GstElement *element, CuvReader *self)
+{
+  cuv_demuxing_adjust (element, self->is_for_copy);
 }
 
 static gboolean
@@ -242,7 +264,7 @@ cuv_reader_new (const gchar *path, GError **error)
   self->sound_caps =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
   self->stop = GST_CLOCK_TIME_NONE;
-  self->position = GST_CLOCK_TIME_NONE;
+  self->position = self->movie_duration = GST_CLOCK_TIME_NONE;
   if (stop_signal) {
     g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FILE, "Interrupted");
     return NULL;
@@ -257,8 +279,10 @@ cuv_reader_new (const gchar *path, GError **error)
 
   g_object_set (source, "location", path, NULL);
   gst_element_link (source, self->parser);
+  cuv_demuxing_keep_all_tracks (source, &self->movie_duration);
   g_object_connect (self->parser, "signal::autoplug-continue", on_type, self,
-      "signal::pad-added", on_stream, self, NULL);
+      "signal::element-added", on_element, self, "signal::pad-added", on_stream,
+      self, NULL);
   bus = gst_element_get_bus (self->pipeline);
   gst_bus_set_sync_handler (bus, on_message, self, NULL);
   return g_steal_pointer (&self);
@@ -277,6 +301,12 @@ cuv_reader_free (CuvReader *self)
   g_free (self);
 }
 
+void
+cuv_reader_prepare_copy (CuvReader *self)
+{
+  self->is_for_copy = TRUE;
+}
+
 GstElement *
 cuv_reader_get_pipeline (CuvReader *self)
 {
@@ -290,10 +320,9 @@ cuv_reader_send_video (CuvReader *self, GstPad *sink)
 }
 
 GstElement *
-cuv_reader_add_decoder (
-    CuvReader *self, GstVideoOrientationMethod turn, GError **error)
+cuv_reader_add_decoder (CuvReader *self, CuvDecoding decoding, GError **error)
 {
-  GstElement *decoder = cuv_decoder_new ((CuvDecoding){ .turn = turn }, error);
+  GstElement *decoder = cuv_decoder_new (decoding, error);
 
   if (decoder) {
     gst_bin_add (GST_BIN (self->pipeline), decoder);
@@ -322,14 +351,24 @@ cuv_reader_follow (CuvReader *self, CuvShareFunc func, gpointer data)
   self->share_data = data;
 }
 
+GstClockTime
+cuv_reader_get_duration (CuvReader *self)
+{
+  gint64 duration = (gint64) self->movie_duration;
+
+  if (duration <= 0)
+    gst_element_query_duration (self->pipeline, GST_FORMAT_TIME, &duration);
+  return duration > 0 ? (GstClockTime) duration : GST_CLOCK_TIME_NONE;
+}
+
 static gdouble
 find_share (CuvReader *self)
 {
   GstClockTime position = self->position;
   gint64 stop = (gint64) self->stop;
 
-  if (stop < 0)
-    gst_element_query_duration (self->pipeline, GST_FORMAT_TIME, &stop);
+  if (stop < 0 && GST_CLOCK_TIME_IS_VALID (position))
+    stop = (gint64) cuv_reader_get_duration (self);
   if (!GST_CLOCK_TIME_IS_VALID (position) || stop <= (gint64) self->start)
     return MIN ((gdouble) self->n_bytes / (gdouble) self->size, 1);
   return CLAMP (((gdouble) position - (gdouble) self->start) /
@@ -342,10 +381,16 @@ explain (CuvReader *self, GstMessage *message, GError **error)
 {
   g_autoptr (GError) cause = NULL;
   g_autofree gchar *details = NULL;
+  const GstStructure *facts = NULL;
+  gint flow = GST_FLOW_OK;
   gboolean is_in_stream;
   gsize length;
 
   gst_message_parse_error (message, &cause, &details);
+  gst_message_parse_error_details (message, &facts);
+  if (facts)
+    gst_structure_get_int (facts, "flow-return", &flow);
+  self->was_refused = flow == GST_FLOW_NOT_NEGOTIATED;
   length = strlen (cause->message);
   if (length > 0 && cause->message[length - 1] == '.')
     cause->message[length - 1] = '\0';
@@ -364,7 +409,9 @@ explain (CuvReader *self, GstMessage *message, GError **error)
   is_in_stream = cause->domain == GST_STREAM_ERROR &&
       cause->code != GST_STREAM_ERROR_CODEC_NOT_FOUND;
   g_set_error_literal (error, CUV_ERROR,
-      is_in_stream ? CUV_ERROR_BAD_INPUT : CUV_ERROR_BAD_FILE, cause->message);
+      is_in_stream ? CUV_ERROR_BAD_INPUT : CUV_ERROR_BAD_FILE,
+      self->was_refused ? "GStreamer cannot handle the format of a stream"
+                        : cause->message);
   return FALSE;
 }
 
@@ -429,7 +476,8 @@ cuv_reader_run (CuvReader *self, GError **error)
     return TRUE;
   /* A demuxer that gives up ends its streams, and decoders still hold frames.
    */
-  if (problem->code == CUV_ERROR_BAD_INPUT && self->n_bytes > 0) {
+  if (problem->code == CUV_ERROR_BAD_INPUT && self->n_bytes > 0 &&
+      !self->was_refused) {
     GstMessage *end =
         gst_bus_timed_pop_filtered (bus, DRAIN_TIME, GST_MESSAGE_EOS);
 
@@ -488,6 +536,12 @@ gboolean
 cuv_reader_has_skipped (CuvReader *self)
 {
   return self->has_skipped;
+}
+
+GstClockTime
+cuv_reader_get_sound_end (CuvReader *self)
+{
+  return self->sound_end;
 }
 
 GstCaps *

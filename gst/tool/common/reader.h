@@ -2,7 +2,7 @@
  * by the thread that made it. */
 #pragma once
 
-#include <gst/video/video.h>
+#include "common/decoder.h"
 
 typedef struct CuvReader CuvReader;
 
@@ -12,13 +12,17 @@ CuvReader *cuv_reader_new (const gchar *path, GError **error);
 void cuv_reader_free (CuvReader *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvReader, cuv_reader_free)
 
+/* For a reader whose streams are written out again. It must not seek, and its
+ * stream times lie later by the file's `start`. */
+void cuv_reader_prepare_copy (CuvReader *self);
+
 /* Add the rest of the pipeline to this. */
 GstElement *cuv_reader_get_pipeline (CuvReader *self);
 /* Where the first video stream goes. */
 void cuv_reader_send_video (CuvReader *self, GstPad *sink);
 /* Sends it to a new decoder instead, which the pipeline owns. */
 GstElement *cuv_reader_add_decoder (
-    CuvReader *self, GstVideoOrientationMethod turn, GError **error);
+    CuvReader *self, CuvDecoding decoding, GError **error);
 /* Where the next sound stream goes. Further ones are passed over. */
 void cuv_reader_send_sound (CuvReader *self, GstPad *sink);
 
@@ -43,6 +47,11 @@ gboolean cuv_reader_run_past_damage (
     CuvReader *self, GstClockTime duration, GError **error);
 /* Whether a parser or decoder has passed over data that it could not use. */
 gboolean cuv_reader_has_skipped (CuvReader *self);
+
+/* As the file states it, once it is open, or GST_CLOCK_TIME_NONE. */
+GstClockTime cuv_reader_get_duration (CuvReader *self);
+/* The stream time that the sound has reached, or 0. */
+GstClockTime cuv_reader_get_sound_end (CuvReader *self);
 
 /* These belong to the reader, and the caps may be NULL. Some formats show a
  * sound stream only when it begins, so that list is whole only at the end. */

@@ -84,11 +84,12 @@ open_gpu (void)
 gboolean
 cuv_is_gpu_decoder (GstElementFactory *factory)
 {
-  return g_strcmp0 (
-             gst_plugin_feature_get_plugin_name (GST_PLUGIN_FEATURE (factory)),
-             "nvcodec") == 0 &&
-      gst_element_factory_list_is_type (
-          factory, GST_ELEMENT_FACTORY_TYPE_DECODER);
+  g_autoptr (GstCaps) on_gpu =
+      gst_caps_from_string ("video/x-raw(memory:CUDAMemory)");
+
+  return gst_element_factory_list_is_type (
+             factory, GST_ELEMENT_FACTORY_TYPE_DECODER) &&
+      gst_element_factory_can_src_any_caps (factory, on_gpu);
 }
 
 /* Before GStreamer 1.24 they tie with libav's, which win by their names. Lower

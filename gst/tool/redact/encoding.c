@@ -1,15 +1,16 @@
 /* Encodes the frames, copies the sound, and lets no tag through. */
 #include "redact/encoding.h"
 
-#include <gst/video/video.h>
-
 #include "common/console.h"
 #include "common/runtime.h"
 #include "file/refuse.h"
+#include "redact/format.h"
 
 /* One thread feeds all streams, so a muxer that waits for one of them must not
  * block another. */
 #define QUEUE "queue max-size-buffers=0 max-size-bytes=0 max-size-time=0"
+/* Lasts 119 hours in 32 bits. */
+#define FINE_TICKS_PER_SECOND 10000U
 
 static const struct
 {
@@ -22,11 +23,14 @@ static const struct
   { ".webm", "webmmux" },
 };
 
-/* The first that is installed and fits the container is used. */
+/* The first that is installed and fits the container is used. With a lag,
+ * vp9enc loses the frames that it still holds at the end, and mp4mux needs the
+ * parser's caps. */
 static const gchar *const video_encoders[] = {
   "x264enc pass=qual quantizer=20 vbv-buf-capacity=0 speed-preset=veryfast",
   "vp9enc end-usage=cq cq-level=24 target-bitrate=100000000 deadline=1 "
-  "cpu-used=6 row-mt=true threads=8 timebase=1/90000",
+  "cpu-used=6 row-mt=true threads=8 timebase=1/90000 lag-in-frames=0 ! "
+  "vp9parse",
   NULL,
 };
 static const gchar *const sound_encoders[] = { "avenc_aac", "opusenc", NULL };
@@ -161,6 +165,39 @@ describe_sound_branch (const gchar *muxer, const GstCaps *caps, GError **error)
       "decodebin ! audioconvert ! audioresample ! ", encoder, NULL);
 }
 
+typedef struct
+{
+  GstClockTime last, step;
+  gboolean has_begun;
+} SoundClock;
+
+/* Where a file's clock jumps back, the sound goes on, as the frames do. A
+ * packet without a duration gets the usual one, or mp4mux would cut off the
+ * last. */
+static GstPadProbeReturn
+time_sound (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  SoundClock *clock = data;
+  GstBuffer *packet = GST_PAD_PROBE_INFO_BUFFER (probe);
+  GstClockTime time = cuv_get_stream_time (pad, packet), delay;
+
+  if (!GST_CLOCK_TIME_IS_VALID (time))
+    return GST_PAD_PROBE_OK;
+  delay = time < clock->last ? clock->last + clock->step - time : 0;
+  GST_PAD_PROBE_INFO_DATA (probe) = packet = gst_buffer_make_writable (packet);
+  if (delay > 0)
+    GST_BUFFER_DTS (packet) = GST_BUFFER_PTS (packet) += delay;
+  if (GST_BUFFER_DURATION_IS_VALID (packet))
+    clock->step = GST_BUFFER_DURATION (packet);
+  else if (clock->step == 0 && clock->has_begun)
+    clock->step = time + delay - clock->last;
+  else if (clock->step > 0)
+    GST_BUFFER_DURATION (packet) = clock->step;
+  clock->last = time + delay;
+  clock->has_begun = TRUE;
+  return GST_PAD_PROBE_OK;
+}
+
 static gboolean
 add_sound (
     CuvReader *reader, GstElement *muxer, const GstCaps *caps, GError **error)
@@ -172,72 +209,76 @@ add_sound (
   g_autoptr (GstPad) pad =
       branch ? gst_element_get_static_pad (branch, "sink") : NULL;
 
-  if (pad)
-    cuv_reader_send_sound (reader, pad);
-  return pad != NULL;
+  if (!pad)
+    return FALSE;
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, time_sound,
+      g_new0 (SoundClock, 1), g_free);
+  cuv_reader_send_sound (reader, pad);
+  return TRUE;
 }
 
-/* A file has one size, so later frames are scaled to the first one's. H.264
- * holds an odd size only with full colour. */
-static GstPadProbeReturn
-keep_first_size (GstPad *pad, GstPadProbeInfo *probe, gpointer filter)
+static gboolean
+has_steady_rate (const CuvFootage *footage)
 {
-  GstEvent *event = GST_PAD_PROBE_INFO_DATA (probe);
-  g_autofree gchar *text = NULL;
-  GstVideoInfo info;
-  GstCaps *caps;
+  GstClockTime next = footage->end, shortest = GST_CLOCK_TIME_NONE, longest = 0;
 
-  if (probe->type & GST_PAD_PROBE_TYPE_BUFFER)
-    return GST_PAD_PROBE_REMOVE;
-  if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
-    return GST_PAD_PROBE_OK;
-  gst_event_parse_caps (event, &caps);
-  if (!gst_video_info_from_caps (&info, caps))
-    return GST_PAD_PROBE_OK;
-  text = g_strdup_printf (
-      "video/x-raw, format=%s, width=%d, height=%d, pixel-aspect-ratio=%d/%d",
-      (info.width | info.height) % 2 ? "Y444" : "I420", info.width, info.height,
-      info.par_n, info.par_d);
-  gst_util_set_object_arg (filter, "caps", text);
-  return GST_PAD_PROBE_OK;
+  for (guint i = footage->frames->len; i-- > 0;) {
+    GstClockTime time = cuv_footage_get_time (footage, i);
+
+    shortest = MIN (shortest, next - time);
+    longest = MAX (longest, next - time);
+    next = time;
+  }
+  return longest - shortest <= shortest / 8;
 }
 
+/* mp4mux takes a track's length from its decoding times. With B-frames and an
+ * unsteady rate, that can end before the last frames, which players then skip.
+ * And its unit of time follows the mean rate, which may be far too coarse. */
 static GstElement *
-add_video (const CuvEncoding *encoding, GstElement *muxer, GError **error)
+add_video (const CuvEncoding *encoding, const CuvFootage *footage,
+    GstElement *muxer, GError **error)
 {
+  gboolean is_steady = has_steady_rate (footage);
   g_autofree gchar *description = g_strdup_printf (
-      "%s videoconvertscale ! capsfilter name=size caps=video/x-raw ! %s",
+      "%s videoconvertscale ! capsfilter name=format caps=video/x-raw ! %s %s",
       cuv_runtime_has_gpu_decoders () ? "cudadownload !" : "",
-      encoding->encoder);
+      encoding->encoder,
+      !is_steady && g_str_has_prefix (encoding->encoder, "x264enc")
+          ? "option-string=bframes=0"
+          : "");
   GstElement *branch = add_branch (muxer, "video_%u", description, error);
   g_autoptr (GstElement) filter = NULL;
-  g_autoptr (GstPad) pad = NULL;
+  g_autoptr (GstPad) in = NULL, track = NULL;
 
   if (!branch)
     return NULL;
-  filter = gst_bin_get_by_name (GST_BIN (branch), "size");
-  pad = gst_element_get_static_pad (branch, "sink");
-  gst_pad_add_probe (pad,
-      GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM | GST_PAD_PROBE_TYPE_BUFFER,
-      keep_first_size, filter, NULL);
+  filter = gst_bin_get_by_name (GST_BIN (branch), "format");
+  in = gst_element_get_static_pad (branch, "sink");
+  cuv_keep_first_format (in, filter);
+  track = gst_element_get_static_pad (muxer, "video_0");
+  if (!is_steady &&
+      g_object_class_find_property (
+          G_OBJECT_GET_CLASS (track), "trak-timescale"))
+    g_object_set (track, "trak-timescale", FINE_TICKS_PER_SECOND, NULL);
   return branch;
 }
 
 GstElement *
 cuv_encoding_add (const CuvEncoding *encoding, CuvReader *reader,
-    const GPtrArray *sounds, const gchar *path, GError **error)
+    const CuvFootage *footage, const gchar *path, GError **error)
 {
   GstElement *pipeline = cuv_reader_get_pipeline (reader);
   GstElement *muxer = cuv_bin_make (pipeline, encoding->muxer, error);
   GstElement *sink = muxer ? cuv_bin_make (pipeline, "filesink", error) : NULL;
-  GstElement *video = sink ? add_video (encoding, muxer, error) : NULL;
+  GstElement *video = sink ? add_video (encoding, footage, muxer, error) : NULL;
 
   if (!video)
     return NULL;
   g_object_set (sink, "location", path, NULL);
   gst_element_link (muxer, sink);
-  for (guint i = 0; i < sounds->len; i++) {
-    if (!add_sound (reader, muxer, sounds->pdata[i], error))
+  for (guint i = 0; i < footage->sounds->len; i++) {
+    if (!add_sound (reader, muxer, footage->sounds->pdata[i], error))
       return NULL;
   }
   return video;

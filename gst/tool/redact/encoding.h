@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/reader.h"
+#include "redact/footage.h"
 
 typedef struct
 {
@@ -13,7 +14,7 @@ typedef struct
 gboolean cuv_encoding_choose (
     CuvEncoding *encoding, const gchar *path, GError **error);
 
-/* Adds all that writes @path to the pipeline of @reader, and sends the streams
- * with the caps in @sounds there. Returns the element that takes the frames. */
+/* Adds all that writes @path to the pipeline of @reader, and sends the sound
+ * of @footage there. Returns the element that takes the frames. */
 GstElement *cuv_encoding_add (const CuvEncoding *encoding, CuvReader *reader,
-    const GPtrArray *sounds, const gchar *path, GError **error);
+    const CuvFootage *footage, const gchar *path, GError **error);

@@ -27,6 +27,7 @@ typedef struct
 {
   GArray *frames; /* of CuvFootageFrame */
   GArray *sightings; /* of CuvSighting, in the order of their frames */
+  GstClockTime end; /* of the last frame */
   GPtrArray *sounds; /* the GstCaps of each sound stream */
 } CuvFootage;
 

@@ -19,7 +19,7 @@
 typedef struct
 {
   const CuvHiding *hiding;
-  guint n_frames, next_cover, next_doubt;
+  guint n_frames, n_encoded, next_cover, next_doubt;
 } Progress;
 
 static void
@@ -123,18 +123,37 @@ on_redacted_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+static GstPadProbeReturn
+on_encoded_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  ((Progress *) data)->n_encoded++;
+  return GST_PAD_PROBE_OK;
+}
+
+static gboolean
+check_count (const Progress *progress, GError **error)
+{
+  guint n_frames = progress->hiding->footage->frames->len;
+
+  if (progress->n_frames != n_frames)
+    return CUV_REFUSE (error, OTHER_FRAMES);
+  return progress->n_encoded >= n_frames ||
+      CUV_REFUSE (error, "The encoder gave only %u of %u frames",
+          progress->n_encoded, n_frames);
+}
+
 gboolean
 cuv_hide_run (CuvReader *reader, const CuvHiding *hiding, GError **error)
 {
   GstElement *pipeline = cuv_reader_get_pipeline (reader);
-  GstElement *decoder = cuv_reader_add_decoder (reader, hiding->turn, error);
+  GstElement *decoder =
+      cuv_reader_add_decoder (reader, hiding->decoding, error);
   GstElement *overlay =
       decoder ? cuv_bin_make (pipeline, "cudavisionoverlay", error) : NULL;
-  GstElement *encoder = overlay
-      ? cuv_encoding_add (&hiding->encoding, reader, hiding->footage->sounds,
-            hiding->path, error)
-      : NULL;
-  g_autoptr (GstPad) in = NULL, out = NULL;
+  GstElement *encoder = overlay ? cuv_encoding_add (&hiding->encoding, reader,
+                                      hiding->footage, hiding->path, error)
+                                : NULL;
+  g_autoptr (GstPad) in = NULL, out = NULL, encoded = NULL;
   Progress *progress;
 
   if (!encoder)
@@ -152,7 +171,8 @@ cuv_hide_run (CuvReader *reader, const CuvHiding *hiding, GError **error)
       in, GST_PAD_PROBE_TYPE_BUFFER, on_clear_frame, progress, g_free);
   gst_pad_add_probe (
       out, GST_PAD_PROBE_TYPE_BUFFER, on_redacted_frame, progress, NULL);
-  return cuv_reader_run (reader, error) &&
-      (progress->n_frames == hiding->footage->frames->len ||
-          CUV_REFUSE (error, OTHER_FRAMES));
+  encoded = gst_element_get_static_pad (encoder, "src");
+  gst_pad_add_probe (
+      encoded, GST_PAD_PROBE_TYPE_BUFFER, on_encoded_frame, progress, NULL);
+  return cuv_reader_run (reader, error) && check_count (progress, error);
 }

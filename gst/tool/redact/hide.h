@@ -6,7 +6,7 @@
 
 typedef struct
 {
-  GstVideoOrientationMethod turn;
+  CuvDecoding decoding;
   const CuvFootage *footage;
   CuvPlan *plan;
   const gchar *mode; /* cudavisionoverlay's `redact` */

@@ -132,38 +132,61 @@ show_hiding (gdouble share, gpointer unused)
 }
 
 static GstClockTime
-get_player_time (const Job *job, guint frame)
+to_player_time (const Job *job, GstClockTime time)
 {
-  GstClockTime time = cuv_footage_get_time (&job->footage, frame);
-
-  return time - MIN (time, job->file.origin);
+  return time - MIN (time, job->file.origin + job->file.start);
 }
 
 static GstClockTime
-get_end (const Job *job)
+get_player_time (const Job *job, guint frame)
 {
-  return get_player_time (job, job->footage.frames->len - 1);
+  return to_player_time (job, cuv_footage_get_time (&job->footage, frame));
+}
+
+static CuvReader *
+new_reader (const Job *job, CuvShareFunc show, GError **error)
+{
+  CuvReader *reader = cuv_reader_new (job->input, error);
+
+  if (reader) {
+    cuv_reader_prepare_copy (reader);
+    cuv_reader_follow (reader, show, NULL);
+  }
+  return reader;
 }
 
 static gboolean
 search (Job *job, GError **error)
 {
-  g_autoptr (CuvReader) reader = cuv_reader_new (job->input, error);
+  g_autoptr (CuvReader) reader = new_reader (job, show_search, error);
   g_autofree gchar *damage = NULL;
+  GstClockTime end;
 
-  if (!reader)
-    return FALSE;
+  cuv_footage_clear (&job->footage);
   cuv_footage_init (&job->footage);
-  cuv_reader_follow (reader, show_search, NULL);
-  if (!cuv_search_run (
-          reader, job->file.turn, &job->detector, &job->footage, error))
+  if (!reader ||
+      !cuv_search_run (
+          reader, job->file.decoding, &job->detector, &job->footage, error))
     return FALSE;
+  end = MAX (job->footage.end, cuv_reader_get_sound_end (reader));
   damage = cuv_file_info_describe_damage (
-      &job->file, get_end (job), cuv_reader_has_skipped (reader));
+      &job->file, to_player_time (job, end), cuv_reader_has_skipped (reader));
   if (damage)
     cuv_say ("%s: %s", job->input, damage);
   cuv_plan_make (&job->plan, &job->footage);
   return TRUE;
+}
+
+static gboolean
+search_with_any_decoder (Job *job, GError **error)
+{
+  if (search (job, error))
+    return TRUE;
+  if (job->footage.frames->len > 0 ||
+      !cuv_decoding_fall_back (&job->file.decoding))
+    return FALSE;
+  g_clear_error (error);
+  return search (job, error);
 }
 
 static gboolean
@@ -184,15 +207,12 @@ open_draft (Job *job, GError **error)
 static gboolean
 hide (Job *job, GError **error)
 {
-  CuvHiding hiding = { job->file.turn, &job->footage, &job->plan,
+  CuvHiding hiding = { job->file.decoding, &job->footage, &job->plan,
     job->mode ? job->mode : "blur", job->margin, job->report != NULL,
     job->encoding, job->draft };
-  g_autoptr (CuvReader) reader = cuv_reader_new (job->input, error);
+  g_autoptr (CuvReader) reader = new_reader (job, show_hiding, error);
 
-  if (!reader)
-    return FALSE;
-  cuv_reader_follow (reader, show_hiding, NULL);
-  return cuv_hide_run (reader, &hiding, error);
+  return reader && cuv_hide_run (reader, &hiding, error);
 }
 
 static gchar *
@@ -232,7 +252,8 @@ write_report (const Job *job, const gchar *summary, GError **error)
 
     g_array_append_val (moments, moment);
   }
-  cuv_report_add_video (report, job->output, get_end (job), summary,
+  cuv_report_add_video (report, job->output,
+      to_player_time (job, job->footage.end), summary,
       "The pictures are of the output. Green boxes are hidden, and a red one "
       "marks the doubt. A face that the detector never noticed is neither "
       "hidden nor listed.",
@@ -257,7 +278,8 @@ redact (Job *job, GError **error)
   g_autofree gchar *summary = NULL, *name = NULL;
 
   if (!cuv_file_info_read (&job->file, job->input, error) ||
-      !search (job, error) || !open_draft (job, error) || !hide (job, error)) {
+      !search_with_any_decoder (job, error) || !open_draft (job, error) ||
+      !hide (job, error)) {
     g_prefix_error (error, "Cannot redact \"%s\": ", job->input);
     return FALSE;
   }

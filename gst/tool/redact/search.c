@@ -10,12 +10,13 @@
 /* A face that turns away scores less, and is followed down to this share of
  * `min-confidence`. */
 #define FAINT_SHARE 0.6
+/* No codec reorders more frames. */
+#define MOST_REORDERED 16
 
 typedef struct
 {
   CuvFootage *footage;
   gdouble sure_confidence;
-  GstClockTime next_time;
 } Search;
 
 /* The others would leave faces out, or paint on the picture. */
@@ -109,6 +110,24 @@ note_faces (Search *search, GstBuffer *buffer)
   }
 }
 
+/* Where a file stamps only some frames, decoders give a few too late a time.
+ * If those fit into the pause before them, they are moved to end at @time. */
+static gboolean
+make_room (GArray *frames, GstClockTime time, GstClockTime step)
+{
+  CuvFootageFrame *end = &g_array_index (frames, CuvFootageFrame, frames->len);
+  gint most = (gint) MIN (frames->len - 1, MOST_REORDERED);
+
+  for (gint count = 1; count <= most; count++) {
+    if (end[-count - 1].time + count * step + step / 2 > time)
+      continue;
+    for (gint i = 1; i <= count; i++)
+      end[-i].time = time - i * step;
+    return TRUE;
+  }
+  return FALSE;
+}
+
 /* Raw streams have no timestamps, and AVI files have some out of order. */
 static GstPadProbeReturn
 on_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
@@ -116,26 +135,28 @@ on_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   Search *search = data;
   GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (probe);
   GArray *frames = search->footage->frames;
+  GstClockTime step = cuv_get_frame_duration (buffer);
   CuvFootageFrame frame = { GST_BUFFER_PTS (buffer),
     cuv_get_stream_time (pad, buffer) };
 
   if (!GST_CLOCK_TIME_IS_VALID (frame.time) ||
       (frames->len > 0 &&
           frame.time <=
-              cuv_footage_get_time (search->footage, frames->len - 1)))
-    frame.time = search->next_time;
-  search->next_time = frame.time + cuv_get_frame_duration (buffer);
+              cuv_footage_get_time (search->footage, frames->len - 1) &&
+          !make_room (frames, frame.time, step)))
+    frame.time = search->footage->end;
+  search->footage->end = frame.time + step;
   note_faces (search, buffer);
   g_array_append_val (frames, frame);
   return GST_PAD_PROBE_OK;
 }
 
 gboolean
-cuv_search_run (CuvReader *reader, GstVideoOrientationMethod turn,
+cuv_search_run (CuvReader *reader, CuvDecoding decoding,
     const CuvDetectorChoice *choice, CuvFootage *footage, GError **error)
 {
   GstElement *pipeline = cuv_reader_get_pipeline (reader);
-  GstElement *decoder = cuv_reader_add_decoder (reader, turn, error);
+  GstElement *decoder = cuv_reader_add_decoder (reader, decoding, error);
   GstElement *queue = decoder ? cuv_bin_make (pipeline, "queue", error) : NULL;
   GstElement *sink = queue ? cuv_bin_make (pipeline, "fakesink", error) : NULL;
   GstElement *detector = sink ? new_detector (choice, error) : NULL;

@@ -13,5 +13,5 @@ typedef struct
 /* Whether the detector can be used as chosen. */
 gboolean cuv_search_check (const CuvDetectorChoice *choice, GError **error);
 /* Runs the new @reader to its end, and fills @footage. */
-gboolean cuv_search_run (CuvReader *reader, GstVideoOrientationMethod turn,
+gboolean cuv_search_run (CuvReader *reader, CuvDecoding decoding,
     const CuvDetectorChoice *choice, CuvFootage *footage, GError **error);

@@ -181,6 +181,8 @@ cuv_pass_run (CuvPass *pass, const CuvPassOrder *order)
     return;
   read_file (reader, &collector, &pass->error);
   pass->has_skipped = cuv_reader_has_skipped (reader);
+  pass->sound_end =
+      to_player_time (&collector, cuv_reader_get_sound_end (reader));
 }
 
 void

@@ -22,7 +22,7 @@ typedef struct
   guint64 n_frames;
   GstClockTime first,
       last; /* the start of the first frame, the end of the last */
-  GstClockTime motion_gap;
+  GstClockTime sound_end, motion_gap;
   gboolean has_skipped;
   GError *error; /* the reader's; the rest holds what came before it */
 } CuvPass;

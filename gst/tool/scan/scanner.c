@@ -130,7 +130,7 @@ make_settings (const Work *work)
 
   if (busy > 1 && !cuv_settings_get (settings, "n-threads"))
     cuv_settings_set (settings, "n-threads", n_threads, NULL);
-  cuv_settings_set_turn (settings, work->file.turn);
+  cuv_settings_set_decoding (settings, work->file.decoding);
   return settings;
 }
 
@@ -198,8 +198,8 @@ judge (Work *work, const CuvPass *last, gboolean has_skipped)
     result->problem = g_strdup_printf (
         "Scanned only up to %s: %s.", end.text, last->error->message);
   else
-    result->problem =
-        cuv_file_info_describe_damage (&work->file, last->last, has_skipped);
+    result->problem = cuv_file_info_describe_damage (
+        &work->file, MAX (last->last, last->sound_end), has_skipped);
 }
 
 static void
@@ -225,6 +225,10 @@ conclude (Work *work)
 
   if (work->n_parts > 1 && !parts_are_sound (work) &&
       !cuv_readers_get_signal ())
+    scan_in_one_pass (work);
+  if (work->parts->pass.n_frames == 0 && work->file.video &&
+      !cuv_readers_get_signal () &&
+      cuv_decoding_fall_back (&work->file.decoding))
     scan_in_one_pass (work);
   /* After an interruption, only the first part has no hole before it. */
   for (guint i = 0; !pass || (i < work->n_parts && !pass->error); i++) {
