@@ -105,11 +105,12 @@ cuv_body_predict (CuvBody *body, const CuvFollower *follower)
   CuvEstimate *estimate = &body->estimate;
   gfloat seconds = cuv_seconds (follower->step);
   gfloat speed = cuv_estimate_speed (estimate);
+  gfloat pace = body->pace = speed / body->size;
   gfloat swerve =
       cuv_square (SWERVE * body->size) + cuv_square (SWERVE_PER_SPEED * speed);
   gfloat reshape =
       cuv_square (body->is_region ? REGION_RESHAPE : DETECTION_RESHAPE) +
-      cuv_square (RESHAPE_PER_WAY) * speed / body->size;
+      cuv_square (RESHAPE_PER_WAY) * pace;
   gboolean was_seen =
       body->seen + follower->step >= follower->input.moment.time;
 
@@ -137,8 +138,7 @@ static gfloat
 find_rate (const CuvBody *body, const CuvFollower *follower, gfloat gain,
     gfloat per_way, gfloat of_gain)
 {
-  gfloat rate = per_way * cuv_estimate_speed (&body->estimate) / body->size +
-      (gain > 0 ? of_gain : 0);
+  gfloat rate = per_way * body->pace + (gain > 0 ? of_gain : 0);
 
   return MIN (1, rate * cuv_seconds (follower->step));
 }

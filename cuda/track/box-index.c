@@ -1,8 +1,12 @@
 /* Lists boxes by the cells that they touch. Cells are as large as a typical
- * box, and never many more than the boxes. */
+ * box, and never many more than the boxes. A few go into a CuvBoxGrid. */
 #include "track/box-index.h"
 
 #include <string.h>
+
+#include "track/box-grid.h"
+
+G_STATIC_ASSERT (CUV_GRID_BOXES <= CUV_MAX_NEIGHBOURS);
 
 /* Cells and entries that one search may look at. */
 #define MAX_STEPS 512
@@ -10,6 +14,9 @@
 struct CuvBoxIndex
 {
   const CuvBox *boxes;
+  gboolean are_few;
+  CuvBoxGrid grid;
+
   gint n_cells[CUV_AXES];
   gfloat cells_per_pixel[CUV_AXES];
   GArray *starts; /* of each cell's entries, and the end of the last */
@@ -79,15 +86,14 @@ choose_cells (CuvBoxIndex *index, guint n_boxes, const gfloat *extent)
   }
 }
 
-void
-cuv_box_index_fill (CuvBoxIndex *index, const CuvBox *boxes, guint n_boxes,
-    const gfloat extent[CUV_AXES])
+static void
+fill_cells (CuvBoxIndex *index, guint n_boxes, const gfloat extent[CUV_AXES])
 {
+  const CuvBox *boxes = index->boxes;
   Span *spans = (Span *) g_array_set_size (index->spans, n_boxes)->data;
   guint *starts, *entries;
   gint columns, n_cells;
 
-  index->boxes = boxes;
   choose_cells (index, n_boxes, extent);
   columns = index->n_cells[CUV_X];
   n_cells = columns * index->n_cells[CUV_Y];
@@ -114,15 +120,64 @@ cuv_box_index_fill (CuvBoxIndex *index, const CuvBox *boxes, guint n_boxes,
   }
 }
 
+/* Its far edges are in the same whole pixels. */
+static inline CuvRect
+truncate_box (const CuvBox *box)
+{
+  gint x = (gint) box->edge[CUV_X][CUV_LOW];
+  gint y = (gint) box->edge[CUV_Y][CUV_LOW];
+
+  return (CuvRect){ x, y, (gint) box->edge[CUV_X][CUV_HIGH] - x,
+    (gint) box->edge[CUV_Y][CUV_HIGH] - y };
+}
+
+void
+cuv_box_index_fill (CuvBoxIndex *index, const CuvBox *boxes, guint n_boxes,
+    const gfloat extent[CUV_AXES])
+{
+  CuvRect rects[CUV_GRID_BOXES];
+
+  index->boxes = boxes;
+  index->are_few = n_boxes <= CUV_GRID_BOXES;
+  if (!index->are_few) {
+    fill_cells (index, n_boxes, extent);
+    return;
+  }
+  for (guint i = 0; i < n_boxes; i++)
+    rects[i] = truncate_box (&boxes[i]);
+  cuv_box_grid_fill (&index->grid, rects, n_boxes);
+}
+
+static inline gboolean
+overlaps (const CuvBox *a, const CuvBox *b)
+{
+  return (cuv_box_common_length (a, b, CUV_X) > 0) &
+      (cuv_box_common_length (a, b, CUV_Y) > 0);
+}
+
+static guint
+find_in_grid (const CuvBoxIndex *index, const CuvBox *area, guint *found)
+{
+  CuvRect rect = truncate_box (area);
+  guint n_found = 0;
+
+  for (guint64 near = cuv_box_grid_find (&index->grid, &rect); near != 0;
+       near &= near - 1) {
+    guint i = found[n_found] = __builtin_ctzll (near);
+
+    n_found += overlaps (area, &index->boxes[i]);
+  }
+  return n_found;
+}
+
 static inline gint
 step_round (const Span *span, gint axis, gint cell)
 {
   return cell == span->last[axis] ? span->first[axis] : cell + 1;
 }
 
-guint
-cuv_box_index_find (const CuvBoxIndex *index, const CuvBox *area,
-    guint found[CUV_MAX_NEIGHBOURS])
+static guint
+find_in_cells (const CuvBoxIndex *index, const CuvBox *area, guint *found)
 {
   const guint *starts = (guint *) index->starts->data;
   const guint *entries = (guint *) index->entries->data;
@@ -143,8 +198,7 @@ cuv_box_index_find (const CuvBoxIndex *index, const CuvBox *area,
       found[n_found] = i;
       n_found += (x == MAX (spans[i].first[CUV_X], span.first[CUV_X])) &
           (y == MAX (spans[i].first[CUV_Y], span.first[CUV_Y])) &
-          (cuv_box_common_length (area, &index->boxes[i], CUV_X) > 0) &
-          (cuv_box_common_length (area, &index->boxes[i], CUV_Y) > 0);
+          overlaps (area, &index->boxes[i]);
       if (n_found == CUV_MAX_NEIGHBOURS || ++steps >= MAX_STEPS)
         return n_found;
     }
@@ -153,4 +207,11 @@ cuv_box_index_find (const CuvBoxIndex *index, const CuvBox *area,
       y = step_round (&span, CUV_Y, y);
   } while ((x != middle_x || y != middle_y) && ++steps < MAX_STEPS);
   return n_found;
+}
+
+guint
+cuv_box_index_find (const CuvBoxIndex *index, const CuvBox *area,
+    guint found[CUV_MAX_NEIGHBOURS])
+{
+  return (index->are_few ? find_in_grid : find_in_cells) (index, area, found);
 }

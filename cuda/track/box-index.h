@@ -4,7 +4,7 @@
 
 #include "track/box.h"
 
-#define CUV_MAX_NEIGHBOURS 48
+#define CUV_MAX_NEIGHBOURS 64
 
 typedef struct CuvBoxIndex CuvBoxIndex;
 

@@ -62,8 +62,7 @@ cuv_counter_new (void)
 
   counter->passages = g_array_new (FALSE, FALSE, sizeof (CuvPassage));
   counter->reported = g_array_new (FALSE, FALSE, sizeof (CuvPassage));
-  counter->visitors =
-      g_hash_table_new_full (g_int_hash, g_int_equal, NULL, free_visitor);
+  counter->visitors = g_hash_table_new_full (NULL, NULL, NULL, free_visitor);
   return counter;
 }
 
@@ -263,7 +262,8 @@ add_visitor (CuvCounter *counter, const CuvFollowed *track)
     .zones = g_new0 (Relation, counter->n_zones) };
   for (guint i = 0; i < counter->n_zones; i++)
     visitor->zones[i].is_fresh = TRUE;
-  g_hash_table_insert (counter->visitors, &visitor->id, visitor);
+  g_hash_table_insert (
+      counter->visitors, GUINT_TO_POINTER (visitor->id), visitor);
   move (counter, visitor, &track->first_box, 0, track->first_moment);
   return visitor;
 }
@@ -281,7 +281,7 @@ remove_visitor (CuvCounter *counter, Visitor *visitor, gboolean has_vanished)
     if (visitor->zones[i].is_inside)
       leave_zone (counter, visitor, i);
   }
-  g_hash_table_remove (counter->visitors, &visitor->id);
+  g_hash_table_remove (counter->visitors, GUINT_TO_POINTER (visitor->id));
 }
 
 const GArray *
@@ -292,7 +292,8 @@ cuv_counter_update (
 
   for (guint i = 0; i < output->n_tracks; i++) {
     const CuvFollowed *track = &output->tracks[i];
-    Visitor *visitor = g_hash_table_lookup (counter->visitors, &track->id);
+    Visitor *visitor =
+        g_hash_table_lookup (counter->visitors, GUINT_TO_POINTER (track->id));
 
     /* A prediction crosses nothing: the track does once it is seen again. */
     if (track->state == CUV_FOLLOWED_PRESENT)

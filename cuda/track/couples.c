@@ -60,7 +60,6 @@ static void
 watch_single (CuvFollower *follower, CuvBody *body, gfloat usual_height)
 {
   const CuvEvidence *evidence = &body->evidence;
-  gfloat pace = cuv_estimate_speed (&body->estimate) / body->size;
 
   if (body->id == 0 ||
       !is_between (
@@ -68,9 +67,9 @@ watch_single (CuvFollower *follower, CuvBody *body, gfloat usual_height)
     return;
   if (usual_height > 0)
     shed_bulk (&follower->stature, body, usual_height);
-  if (pace >= LEAST_PACE && follower->step > 0)
+  if (body->pace >= LEAST_PACE && follower->step > 0)
     cuv_stature_learn (&follower->stature, &evidence->box, evidence->mass,
-        follower->extent[CUV_Y], pace * cuv_seconds (follower->step));
+        follower->extent[CUV_Y], body->pace * cuv_seconds (follower->step));
 }
 
 static gboolean

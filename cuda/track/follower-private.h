@@ -49,6 +49,7 @@ typedef struct
 {
   CuvEstimate estimate;
   gfloat size; /* the side of a square of its area */
+  gfloat pace; /* its speed in sizes a second, before this frame */
   gfloat mass, peak_mass; /* its usual foreground pixels, now and at most */
   gfloat usual[CUV_AXES]; /* its lengths when nothing hides it */
   gfloat misfit[CUV_AXES]; /* by how much it has lately been too short */

@@ -136,7 +136,7 @@ cuv_body_is_crumbling (const CuvBody *body)
 
   if (body->is_merged || body->stood < CRUMBLING_TIME ||
       body->evidence.mass >= CRUMBLING_MASS * body->mass ||
-      cuv_estimate_speed (&body->estimate) >= CRUMBLING_PACE * body->size)
+      body->pace >= CRUMBLING_PACE)
     return FALSE;
   for (gint axis = 0; axis < CUV_AXES; axis++)
     for (gint end = 0; end < CUV_ENDS; end++)

@@ -104,8 +104,9 @@ trim (const CuvBody *body, CuvBox *region, gfloat mass)
   return is_trimmed;
 }
 
-static void
-list_pairs (CuvFollower *follower, guint index)
+/* Returns how many it wrote to @pairs. */
+static guint
+list_pairs (CuvFollower *follower, guint index, CuvPair *pairs)
 {
   CuvBody *body = CUV_BODY (follower, index);
   Expectation expected = expect (body);
@@ -113,7 +114,6 @@ list_pairs (CuvFollower *follower, guint index)
       &body->estimate.box, expected.reach[CUV_X], expected.reach[CUV_Y]);
   guint found[CUV_MAX_NEIGHBOURS], n_pairs = 0;
   guint n_found = cuv_box_index_find (follower->index, &area, found);
-  CuvPair pairs[CUV_MAX_NEIGHBOURS];
 
   for (guint i = 0; i < n_found; i++) {
     const CuvObservation *seen = &follower->input.observations[found[i]];
@@ -135,7 +135,7 @@ list_pairs (CuvFollower *follower, guint index)
     if (body->is_region || isfinite (pair.cost) || pair.common > 0)
       pairs[n_pairs++] = pair;
   }
-  g_array_append_vals (follower->pairs, pairs, n_pairs);
+  return n_pairs;
 }
 
 static gboolean
@@ -209,10 +209,14 @@ void
 cuv_follower_match (CuvFollower *follower)
 {
   GArray *contested = g_array_set_size (follower->contested, 0);
+  guint n_pairs = 0;
 
-  g_array_set_size (follower->pairs, 0);
-  for (guint i = 0; i < follower->bodies->len; i++)
-    list_pairs (follower, i);
+  for (guint i = 0; i < follower->bodies->len; i++) {
+    if (n_pairs + CUV_MAX_NEIGHBOURS > follower->pairs->len)
+      g_array_set_size (follower->pairs, n_pairs + 2 * CUV_MAX_NEIGHBOURS);
+    n_pairs += list_pairs (follower, i, CUV_PAIR (follower, n_pairs));
+  }
+  g_array_set_size (follower->pairs, n_pairs);
   for (guint i = 0; i < follower->pairs->len; i++) {
     const CuvPair *pair = CUV_PAIR (follower, i);
 

@@ -7,14 +7,16 @@ static void
 set_numbers (
     GstStructure *fields, const gchar *name, const guint64 *numbers, guint n)
 {
-  GValue *array = gst_cuda_vision_ensure_array (fields, name, n);
+  GValue array = G_VALUE_INIT;
 
+  gst_value_array_init (&array, n);
   for (guint i = 0; i < n; i++) {
     GValue item = G_VALUE_INIT;
 
     g_value_set_uint64 (g_value_init (&item, G_TYPE_UINT64), numbers[i]);
-    gst_value_array_append_and_take_value (array, &item);
+    gst_value_array_append_and_take_value (&array, &item);
   }
+  gst_structure_take_value (fields, name, &array);
 }
 
 void

@@ -57,15 +57,15 @@ gst_cuda_vision_array_get_structure (const GValue *array, guint index)
 {
   const GValue *item = gst_value_array_get_value (array, index);
 
-  return GST_VALUE_HOLDS_STRUCTURE (item) ? g_value_get_boxed (item) : NULL;
+  return GST_VALUE_HOLDS_STRUCTURE (item) ? item->data[0].v_pointer : NULL;
 }
 
 static inline void
 gst_cuda_vision_array_take_structure (GValue *array, GstStructure *fields)
 {
-  GValue item = G_VALUE_INIT;
+  /* What g_value_take_boxed() gives, without its look-ups of the type. */
+  GValue item = { GST_TYPE_STRUCTURE, { { .v_pointer = fields } } };
 
-  g_value_take_boxed (g_value_init (&item, GST_TYPE_STRUCTURE), fields);
   gst_value_array_append_and_take_value (array, &item);
 }
 

@@ -22,12 +22,8 @@ typedef struct
   gboolean has_confidence;
   gdouble confidence;
   guint n_landmarks;
-  struct
-  {
-    gdouble x, y;
-  } landmarks[GST_CUDA_VISION_MAX_LANDMARKS];
 
-  /* The rest is set by the reader, and ignored in what is written. */
+  /* These four are set by the reader, and ignored in what is written. */
 
   /* A motion region from a model that is too young to trust. */
   gboolean is_warming_up;
@@ -37,4 +33,10 @@ typedef struct
   /* Where the standard metas hold it. */
   GstVideoRegionOfInterestMeta *roi;
   gboolean is_in_analytics;
+
+  /* Last, as most findings need not clear them. */
+  struct
+  {
+    gdouble x, y;
+  } landmarks[GST_CUDA_VISION_MAX_LANDMARKS];
 } GstCudaVisionFinding;

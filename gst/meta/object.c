@@ -8,12 +8,10 @@
 typedef const GstIdStr *FieldName;
 #define field_name_text gst_id_str_as_str
 #define walk_fields gst_structure_foreach_id_str
-#define map_fields gst_structure_map_in_place_id_str
 #else
 typedef GQuark FieldName;
 #define field_name_text g_quark_to_string
 #define walk_fields gst_structure_foreach
-#define map_fields gst_structure_map_in_place
 #endif
 
 #define AT(member) offsetof (GstCudaVisionFinding, member)
@@ -40,6 +38,7 @@ static const struct
 };
 
 #define N_FIELDS G_N_ELEMENTS (object_fields)
+#define N_REQUIRED (N_FIELDS - 1)
 /* Bits for places in that table. */
 #define BOX_FIELDS 0x1eU
 #define CONFIDENCE_FIELD (1U << (N_FIELDS - 1))
@@ -49,7 +48,6 @@ typedef struct
   GstCudaVisionFinding *finding;
   guint next;
   guint seen;
-  gboolean is_irregular;
 } Walk;
 
 /* Whether @name is that of the table's field @index. */
@@ -83,23 +81,63 @@ gst_cuda_vision_object_new_template (
   return fields;
 }
 
-static gboolean
-write_field (FieldName name, GValue *value, gpointer data)
+/* A structure's first fields. Listing them, and then going through the list in
+ * a loop that the compiler unrolls, costs a third of deciding in a callback. */
+typedef struct
 {
-  Walk *walk = data;
-  gsize offset = object_fields[walk->next++].offset;
+  gsize length; /* one more than fit, if there are further ones */
+  FieldName names[N_FIELDS];
+  GValue *values[N_FIELDS];
+} Listing;
 
-  if (G_VALUE_TYPE (value) == G_TYPE_UINT)
-    g_value_set_uint (value, G_STRUCT_MEMBER (guint, walk->finding, offset));
-  else if (G_VALUE_TYPE (value) == G_TYPE_INT)
-    g_value_set_int (value, G_STRUCT_MEMBER (gint, walk->finding, offset));
-  else if (offset == AT (confidence))
-    g_value_set_double (value, walk->finding->confidence);
-  else if (offset == AT (label))
-    g_value_set_interned_string (value, walk->finding->label);
-  else if (walk->finding->detector)
-    g_value_set_string (value, walk->finding->detector);
+static gboolean
+list_field (FieldName name, const GValue *value, gpointer data)
+{
+  Listing *listing = data;
+  gsize i = listing->length++;
+
+  if (G_UNLIKELY (i >= N_FIELDS))
+    return FALSE;
+  listing->names[i] = name;
+  listing->values[i] = (GValue *) value;
   return TRUE;
+}
+
+static inline void
+list_fields (const GstStructure *fields, Listing *listing)
+{
+  listing->length = 0;
+  walk_fields (fields, list_field, listing);
+}
+
+/* @value has the type of the table's field @index, so GValue's checked
+ * accessors would only cost time. */
+static inline void
+store_field (GValue *value, gsize index, const GstCudaVisionFinding *finding)
+{
+  gsize offset = object_fields[index].offset;
+
+  if (offset == AT (confidence))
+    value->data[0].v_double = finding->confidence;
+  else if (object_fields[index].type != G_TYPE_STRING)
+    value->data[0].v_uint = G_STRUCT_MEMBER (guint, finding, offset);
+  else if (offset == AT (label) && value->data[0].v_pointer != finding->label)
+    g_value_set_interned_string (value, finding->label);
+  else if (offset == AT (detector) && finding->detector)
+    g_value_set_string (value, finding->detector);
+}
+
+static inline void
+load_field (const GValue *value, gsize index, GstCudaVisionFinding *finding)
+{
+  gpointer field = G_STRUCT_MEMBER_P (finding, object_fields[index].offset);
+
+  if (object_fields[index].type == G_TYPE_DOUBLE)
+    *(gdouble *) field = value->data[0].v_double;
+  else if (object_fields[index].type != G_TYPE_STRING)
+    *(guint *) field = value->data[0].v_uint;
+  else if (value->data[0].v_pointer)
+    *(const gchar **) field = value->data[0].v_pointer;
 }
 
 static void
@@ -124,8 +162,15 @@ void
 gst_cuda_vision_object_fill (
     GstStructure *fields, const GstCudaVisionFinding *finding)
 {
-  map_fields (fields, write_field,
-      &(Walk){ .finding = (GstCudaVisionFinding *) finding });
+  Listing listing;
+
+  list_fields (fields, &listing);
+  g_return_if_fail (listing.length >= N_REQUIRED);
+#pragma GCC unroll 16
+  for (gsize i = 0; i < N_FIELDS; i++) {
+    if (i < listing.length)
+      store_field (listing.values[i], i, finding);
+  }
   write_landmarks (fields, finding);
   if (finding->is_confirmed)
     gst_structure_set (fields, "confirmed", G_TYPE_BOOLEAN, TRUE, NULL);
@@ -168,7 +213,6 @@ read_irregular (Walk *walk, FieldName name, const GValue *value)
 {
   const gchar *text = field_name_text (name);
 
-  walk->is_irregular = TRUE;
   if (GST_VALUE_HOLDS_ARRAY (value) && strcmp (text, "landmarks") == 0)
     read_landmarks (value, walk->finding);
   if (G_VALUE_HOLDS_BOOLEAN (value) && strcmp (text, "confirmed") == 0)
@@ -186,39 +230,58 @@ read_field (FieldName name, const GValue *value, gpointer data)
   Walk *walk = data;
   GType type = G_VALUE_TYPE (value);
   guint i = walk->next++;
-  gpointer field;
 
   if (i >= N_FIELDS || type != object_fields[i].type || !is_named (name, i))
     i = read_irregular (walk, name, value);
-  if (i == N_FIELDS)
-    return TRUE;
-  walk->seen |= 1U << i;
-  field = G_STRUCT_MEMBER_P (walk->finding, object_fields[i].offset);
-  if (type == G_TYPE_UINT)
-    *(guint *) field = g_value_get_uint (value);
-  else if (type == G_TYPE_INT)
-    *(gint *) field = g_value_get_int (value);
-  else if (type == G_TYPE_DOUBLE)
-    *(gdouble *) field = g_value_get_double (value);
-  else if (g_value_get_string (value))
-    *(const gchar **) field = g_value_get_string (value);
+  if (i < N_FIELDS) {
+    walk->seen |= 1U << i;
+    load_field (value, i, walk->finding);
+  }
   return TRUE;
+}
+
+/* Returns the bits of its fields, or 0 unless they are a template's. */
+static guint
+read_plain (const GstStructure *fields, GstCudaVisionFinding *finding)
+{
+  Listing listing;
+
+  list_fields (fields, &listing);
+  if (listing.length < N_REQUIRED || listing.length > N_FIELDS)
+    return 0;
+#pragma GCC unroll 16
+  for (guint i = 0; i < N_FIELDS; i++) {
+    if (i >= listing.length)
+      continue;
+    if (G_VALUE_TYPE (listing.values[i]) != object_fields[i].type ||
+        !is_named (listing.names[i], i))
+      return 0;
+    load_field (listing.values[i], i, finding);
+  }
+  return (1U << listing.length) - 1;
 }
 
 gboolean
 gst_cuda_vision_object_read (
     const GstStructure *fields, GstCudaVisionFinding *finding)
 {
+  static const GstCudaVisionFinding blank = {
+    .label = "", .detector = "", .parent_id = -1
+  };
   Walk walk = { .finding = finding };
 
-  *finding =
-      (GstCudaVisionFinding){ .label = "", .detector = "", .parent_id = -1 };
-  if (fields)
+  memcpy (finding, &blank, AT (landmarks));
+  if (!fields)
+    return FALSE;
+  walk.seen = read_plain (fields, finding);
+  finding->is_plain = walk.seen != 0;
+  if (!finding->is_plain)
     walk_fields (fields, read_field, &walk);
-  finding->has_confidence = (walk.seen & CONFIDENCE_FIELD) &&
-      finding->confidence >= 0 && finding->confidence <= 1;
-  finding->is_plain =
-      !walk.is_irregular && walk.next == N_FIELDS - !finding->has_confidence;
+  if (walk.seen & CONFIDENCE_FIELD) {
+    finding->has_confidence =
+        finding->confidence >= 0 && finding->confidence <= 1;
+    finding->is_plain &= finding->has_confidence;
+  }
   return (walk.seen & BOX_FIELDS) == BOX_FIELDS;
 }
 

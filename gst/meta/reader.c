@@ -271,6 +271,23 @@ merge (Reading *reading, GArray *boxes, Kind kind)
   link_parents (reading, boxes, outcomes);
 }
 
+/* The usual case, which needs no search: nothing has touched our copies. */
+static gboolean
+are_own_copies (const Reading *reading, const GArray *boxes)
+{
+  if (boxes->len > reading->n_own)
+    return FALSE;
+  for (guint i = 0; i < boxes->len; i++) {
+    const GstCudaVisionStandardBox *copy = STANDARD (boxes, i);
+    const GstCudaVisionFinding *own = FINDING (reading, i);
+
+    if (memcmp (&copy->box, &own->box, sizeof own->box) != 0 ||
+        (copy->label != own->label && strcmp (copy->label, own->label) != 0))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static void
 add_other_boxes (Reading *reading, GstBuffer *buffer, const GArray *replaced)
 {
@@ -284,9 +301,15 @@ add_other_boxes (Reading *reading, GstBuffer *buffer, const GArray *replaced)
 
   gst_cuda_vision_roi_list (buffer, rois);
   gst_cuda_vision_analytics_list (buffer, detections);
-  most = reading->n_own + replaced->len + rois->len + detections->len;
-  if (most == reading->n_own)
+  if (!(reading->is_for_hiding && replaced->len > 0) &&
+      are_own_copies (reading, rois) && are_own_copies (reading, detections)) {
+    for (guint i = 0; i < rois->len; i++)
+      FINDING (reading, i)->roi = STANDARD (rois, i)->roi;
+    for (guint i = 0; i < detections->len; i++)
+      FINDING (reading, i)->is_in_analytics = TRUE;
     return;
+  }
+  most = reading->n_own + replaced->len + rois->len + detections->len;
   n_buckets = (gsize) 1 << g_bit_storage (most);
   known = g_new (Known, most);
   reading->known = known;

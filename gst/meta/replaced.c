@@ -6,6 +6,8 @@
 
 #include "meta/object.h"
 
+#define LABEL_ROOM 32 /* bytes that are allocated ahead */
+
 typedef struct
 {
   CuvRect box;
@@ -72,7 +74,8 @@ gst_cuda_vision_replaced_write (
     GstStructure *fields, guint width, guint height, const GArray *boxes)
 {
   gsize labels_at = sizeof (Pack) + boxes->len * sizeof (Record);
-  GString *bytes = g_string_set_size (g_string_new (NULL), labels_at);
+  GString *bytes = g_string_set_size (
+      g_string_sized_new (labels_at + LABEL_ROOM), labels_at);
   g_autoptr (GstBuffer) packed = NULL;
   const gchar *label = NULL;
   guint32 offset = 0;

@@ -1,24 +1,37 @@
 /* Reads regions of interest, with the parameters that DL Streamer sets. */
 #include "meta/standard.h"
 
+#define BOXES_PER_STEP 16
+
 void
 gst_cuda_vision_roi_list (GstBuffer *buffer, GArray *boxes)
 {
   GType api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
+  guint n_boxes = boxes->len;
+  const gchar *label = "";
   gpointer state = NULL;
+  GQuark type = 0;
   GstMeta *meta;
 
   while ((meta = gst_buffer_iterate_meta_filtered (buffer, &state, api))) {
     GstVideoRegionOfInterestMeta *roi = (GstVideoRegionOfInterestMeta *) meta;
-    GstCudaVisionStandardBox box = {
-      .label = roi->roi_type ? g_quark_to_string (roi->roi_type) : "",
-      .box = { (gint) roi->x, (gint) roi->y, (gint) roi->w, (gint) roi->h },
-      .id = roi->id,
-      .roi = roi,
-    };
 
-    g_array_append_val (boxes, box);
+    if (roi->roi_type != type) {
+      type = roi->roi_type;
+      label = type ? g_quark_to_string (type) : "";
+    }
+    /* Appending one by one costs more than all the rest. */
+    if (n_boxes == boxes->len)
+      g_array_set_size (boxes, n_boxes + BOXES_PER_STEP);
+    g_array_index (boxes, GstCudaVisionStandardBox, n_boxes++) =
+        (GstCudaVisionStandardBox){
+          .label = label,
+          .box = { (gint) roi->x, (gint) roi->y, (gint) roi->w, (gint) roi->h },
+          .id = roi->id,
+          .roi = roi,
+        };
   }
+  g_array_set_size (boxes, n_boxes);
 }
 
 gint

@@ -22,6 +22,7 @@ struct GstCudaVisionWriter
   /* Copies of the first, made ahead: that costs far more than filling them. */
   GPtrArray *reserved;
   GQuark label; /* the last, as looking one up takes a lock */
+  const gchar *label_text;
   gboolean has_seen_objects, has_seen_foreign_tracks;
 };
 
@@ -190,28 +191,36 @@ add_structure (
   finding->detector = used ? writer->name : NULL;
   if (!finding->label)
     finding->label = "";
-  if (g_strcmp0 (g_quark_to_string (writer->label), finding->label) != 0)
+  if (finding->label != writer->label_text &&
+      g_strcmp0 (finding->label, writer->label_text) != 0) {
     writer->label = g_quark_from_string (finding->label);
-  finding->label = g_quark_to_string (writer->label);
+    writer->label_text = g_quark_to_string (writer->label);
+  }
+  finding->label = writer->label_text;
   finding->id = (gint) gst_value_array_get_size (page->objects);
   gst_cuda_vision_object_fill (fields, finding);
   gst_cuda_vision_array_take_structure (page->objects, fields);
   return fields;
 }
 
+/* @roi is NULL, or another object's to overwrite. */
 static void
-add_own (const Page *page, GstCudaVisionFinding finding, GstStructure *used)
+add_own (const Page *page, GstCudaVisionFinding *finding, GstStructure *used,
+    GstVideoRegionOfInterestMeta *roi)
 {
-  const CuvRect *box = &finding.box;
-  GstVideoRegionOfInterestMeta *roi;
-
-  add_structure (page, &finding, used);
-  roi = gst_buffer_add_video_region_of_interest_meta_id (page->buffer,
-      page->writer->label, box->x, box->y, box->width, box->height);
-  roi->id = finding.id;
-  roi->parent_id = finding.parent_id;
+  add_structure (page, finding, used);
+  if (!roi)
+    roi = gst_buffer_add_video_region_of_interest_meta_id (
+        page->buffer, 0, 0, 0, 0, 0);
+  roi->roi_type = page->writer->label;
+  roi->x = finding->box.x;
+  roi->y = finding->box.y;
+  roi->w = finding->box.width;
+  roi->h = finding->box.height;
+  roi->id = finding->id;
+  roi->parent_id = finding->parent_id;
   gst_cuda_vision_analytics_add_object (
-      page->buffer, page->writer->label, &finding, page->track_base);
+      page->buffer, page->writer->label, finding, page->track_base);
 }
 
 /* Another plugin's box keeps its id only by entering our meta. */
@@ -282,7 +291,7 @@ gst_cuda_vision_writer_append (GstCudaVisionWriter *writer, GstBuffer *buffer,
 
     if (!finding.label)
       finding.label = label;
-    add_own (&page, finding, NULL);
+    add_own (&page, &finding, NULL, NULL);
   }
 }
 
@@ -306,16 +315,17 @@ remove_doomed_roi (GstBuffer *buffer, GstMeta **meta, gpointer api)
   return TRUE;
 }
 
-/* Keeps what does not pass for redaction, and takes away our copies of it. */
+/* Keeps what does not pass for redaction, and dooms our copies of it. */
 static void
 set_aside (const Page *page, const GstCudaVisionReplacement *replacement)
 {
   g_autoptr (GArray) boxes = g_array_sized_new (
       FALSE, FALSE, sizeof (GstCudaVisionReplaced), replacement->findings->len);
-  GType roi_api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
   gboolean is_readable = gst_cuda_vision_replaced_read (
       page->fields, replacement->width, replacement->height, boxes);
+  guint n_boxes = boxes->len;
 
+  g_array_set_size (boxes, n_boxes + replacement->findings->len);
   for (guint i = 0; i < replacement->findings->len; i++) {
     const GstCudaVisionFinding *finding = UPSTREAM (replacement, i);
     GstVideoRegionOfInterestMeta *roi = get_own_roi (finding);
@@ -324,11 +334,11 @@ set_aside (const Page *page, const GstCudaVisionReplacement *replacement)
 
     if (replacement->successors[i] == GST_CUDA_VISION_FINDING_PASSES)
       continue;
-    g_array_append_val (boxes, old);
+    g_array_index (boxes, GstCudaVisionReplaced, n_boxes++) = old;
     if (roi)
       roi->id = DOOMED;
   }
-  gst_buffer_foreach_meta (page->buffer, remove_doomed_roi, &roi_api);
+  g_array_set_size (boxes, n_boxes);
   /* An unreadable field stays, so that redaction still stops. */
   if (boxes->len > 0 && is_readable)
     gst_cuda_vision_replaced_write (
@@ -390,7 +400,7 @@ add_passing (const Page *page, const GstCudaVisionReplacement *replacement,
       gst_value_array_append_value (
           page->objects, gst_value_array_get_value (old, id));
   }
-  for (guint i = 0; i < replacement->findings->len; i++) {
+  for (guint i = 0; ids->n_passing > 0 && i < replacement->findings->len; i++) {
     GstCudaVisionFinding finding = *UPSTREAM (replacement, i);
     GstVideoRegionOfInterestMeta *roi = get_own_roi (&finding);
     gint id = ids->new_ids[finding.id];
@@ -424,11 +434,52 @@ take_used (const GstCudaVisionReplacement *replacement, const GValue *old,
     if (finding->is_plain && !finding->has_confidence == !has_confidence &&
         replacement->successors[i] != GST_CUDA_VISION_FINDING_PASSES) {
       GValue *item = (GValue *) gst_value_array_get_value (old, finding->id);
+      GstStructure *fields = item->data[0].v_pointer;
 
-      return g_steal_pointer (&item->data[0].v_pointer);
+      *item = (GValue) G_VALUE_INIT;
+      return fields;
     }
   }
   return NULL;
+}
+
+/* The same for regions of interest. To keep them in the order of their ids, the
+ * cursor starts behind all that pass. */
+static GstVideoRegionOfInterestMeta *
+take_doomed_roi (const GstCudaVisionReplacement *replacement, guint *cursor)
+{
+  while (*cursor < replacement->findings->len) {
+    GstVideoRegionOfInterestMeta *roi =
+        UPSTREAM (replacement, (*cursor)++)->roi;
+
+    if (roi && roi->id == DOOMED && !roi->params)
+      return roi;
+  }
+  return NULL;
+}
+
+static void
+add_tracks (const Page *page, const GstCudaVisionReplacement *replacement,
+    const Renumbering *ids, const GValue *old)
+{
+  guint cursors[2] = { 0 }, roi_cursor = replacement->findings->len;
+
+  while (roi_cursor > 0 &&
+      !(replacement->successors[roi_cursor - 1] ==
+              GST_CUDA_VISION_FINDING_PASSES &&
+          get_own_roi (UPSTREAM (replacement, roi_cursor - 1))))
+    roi_cursor--;
+  for (guint i = 0; i < replacement->n_tracks; i++) {
+    GstCudaVisionFinding track = replacement->tracks[i];
+
+    track.parent_id = get_new_id (ids, track.parent_id);
+    if (track.parent_id == ids->n_passing + (gint) i)
+      track.parent_id = -1;
+    add_own (page, &track,
+        take_used (replacement, old, track.has_confidence,
+            &cursors[!!track.has_confidence]),
+        take_doomed_roi (replacement, &roi_cursor));
+  }
 }
 
 void
@@ -439,7 +490,7 @@ gst_cuda_vision_writer_replace (GstCudaVisionWriter *writer, GstBuffer *buffer,
       is_unsearched (writer, buffer, replacement->findings->len);
   Page page =
       open_page (writer, buffer, replacement->width, replacement->height, 0);
-  guint cursors[2] = { 0 };
+  GType roi_api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
   Renumbering ids;
   GValue old;
 
@@ -454,16 +505,8 @@ gst_cuda_vision_writer_replace (GstCudaVisionWriter *writer, GstBuffer *buffer,
   gst_value_array_init (page.objects, ids.n_passing + replacement->n_tracks);
 
   add_passing (&page, replacement, &ids, &old);
-  for (guint i = 0; i < replacement->n_tracks; i++) {
-    GstCudaVisionFinding track = replacement->tracks[i];
-
-    track.parent_id = get_new_id (&ids, track.parent_id);
-    if (track.parent_id == ids.n_passing + (gint) i)
-      track.parent_id = -1;
-    add_own (&page, track,
-        take_used (replacement, &old, track.has_confidence,
-            &cursors[!!track.has_confidence]));
-  }
+  add_tracks (&page, replacement, &ids, &old);
+  gst_buffer_foreach_meta (buffer, remove_doomed_roi, &roi_api);
   g_value_unset (&old);
   g_free (ids.new_ids);
 }

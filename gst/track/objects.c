@@ -8,6 +8,7 @@ struct GstCudaVisionTrackObjects
 {
   GstCudaVisionWriter *writer;
   const gchar *label; /* the last, as interning one takes a lock */
+  gboolean is_region; /* by that label */
 
   /* Of the frame in hand. */
   GArray *findings;
@@ -51,13 +52,17 @@ static CuvObservation
 observe (GstCudaVisionTrackObjects *objects,
     const GstCudaVisionFinding *finding, gdouble start_confidence)
 {
-  if (g_strcmp0 (finding->label, objects->label) != 0)
+  if (finding->label != objects->label &&
+      g_strcmp0 (finding->label, objects->label) != 0) {
     objects->label = g_intern_string (finding->label);
+    objects->is_region =
+        g_str_equal (finding->label, GST_CUDA_VISION_MOTION_LABEL);
+  }
   return (CuvObservation){
     .box = finding->box,
     .label = objects->label,
     .area = finding->area,
-    .is_region = g_str_equal (finding->label, GST_CUDA_VISION_MOTION_LABEL),
+    .is_region = objects->is_region,
     .is_confirmed = finding->is_confirmed,
     .confidence = finding->has_confidence ? (gfloat) finding->confidence : 1,
     .is_weak =
@@ -70,7 +75,8 @@ gst_cuda_vision_track_objects_read (GstCudaVisionTrackObjects *objects,
     GstBuffer *buffer, const gchar *labels, gdouble start_confidence,
     CuvFollowerInput *input)
 {
-  g_auto (GStrv) wanted = gst_cuda_vision_labels_split (labels);
+  g_auto (GStrv) wanted =
+      labels && *labels ? gst_cuda_vision_labels_split (labels) : NULL;
   guint n_findings, n_observations = 0;
 
   objects->findings =
@@ -83,7 +89,7 @@ gst_cuda_vision_track_objects_read (GstCudaVisionTrackObjects *objects,
   for (guint i = 0; i < n_findings; i++) {
     const GstCudaVisionFinding *finding = FINDING (objects, i);
     gboolean is_followed =
-        gst_cuda_vision_labels_choose (wanted, finding->label);
+        !wanted || gst_cuda_vision_labels_choose (wanted, finding->label);
 
     g_array_index (objects->successors, gint, i) = is_followed
         ? GST_CUDA_VISION_FINDING_DROPPED

@@ -126,6 +126,34 @@ GST_START_TEST (a_track_takes_the_place_of_what_it_follows)
 }
 GST_END_TEST
 
+/* The second of four faces passes, and an application has marked the third. */
+GST_START_TEST (a_track_has_a_clean_region_of_interest_in_its_place)
+{
+  g_autoptr (GstBuffer) frame = test_grey_frame ();
+  GstVideoRegionOfInterestMeta *rois[3] = { 0 };
+  gpointer state = NULL;
+
+  for (gint i = 0; i < 4; i++)
+    test_attach_object (
+        frame, WIDTH, HEIGHT, "face", (CuvRect){ 20 * i, 5, 10, 10 });
+  gst_video_region_of_interest_meta_add_param (
+      gst_buffer_get_video_region_of_interest_meta_id (frame, 2),
+      gst_structure_new_empty ("mark"));
+  test_replace_findings (frame, WIDTH, HEIGHT,
+      (gint[]){ 0, GST_CUDA_VISION_FINDING_PASSES, 0, 0 },
+      &(GstCudaVisionFinding){ .label = "car", .box = car, .parent_id = -1 });
+
+  for (gsize i = 0; i < G_N_ELEMENTS (rois) && (i == 0 || rois[i - 1]); i++)
+    rois[i] = (gpointer) gst_buffer_iterate_meta_filtered (
+        frame, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
+  ck_assert (rois[0] && rois[0]->id == 0 && rois[0]->x == 20);
+  ck_assert (rois[1] && rois[1]->id == 1 && !rois[1]->params && !rois[2]);
+  ck_assert_str_eq (g_quark_to_string (rois[1]->roi_type), "car");
+  ck_assert (rois[1]->x == 90 && rois[1]->y == 10 && rois[1]->w == 60 &&
+      rois[1]->h == 40);
+}
+GST_END_TEST
+
 #ifdef HAVE_GST_ANALYTICS
 static void
 attach_tracked_detection (GstBuffer *buffer, CuvRect box, guint64 track_id)
@@ -232,6 +260,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, the_header_gives_the_detector_and_the_confidence);
   tcase_add_test (tcase, a_copy_counts_once_and_a_twin_twice);
   tcase_add_test (tcase, a_track_takes_the_place_of_what_it_follows);
+  tcase_add_test (tcase, a_track_has_a_clean_region_of_interest_in_its_place);
 #ifdef HAVE_GST_ANALYTICS
   test_add_on_each_backend (tcase, a_detection_is_read_once_and_redacted);
   tcase_add_test (tcase, track_ids_of_different_elements_do_not_collide);
