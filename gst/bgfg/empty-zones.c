@@ -5,7 +5,7 @@
 
 static void
 warn (GstElement *element, const gchar *kind, const CuvZones *zones,
-    const CuvZones *ignored, const CuvMask *mask)
+    const CuvZones *ignored, const CuvMask *mask, const gchar *loss)
 {
   guint32 empty =
       cuv_zone_map_find_empty (zones, ignored, mask->width, mask->height);
@@ -13,10 +13,10 @@ warn (GstElement *element, const gchar *kind, const CuvZones *zones,
   for (guint i = 0; i < zones->n_zones; i++) {
     if (empty >> i & 1)
       GST_ELEMENT_WARNING (element, RESOURCE, SETTINGS,
-          ("%s \"%s\" covers no pixel of the %dx%d mask%s, so it has no "
-           "effect.",
-              kind, zones->zones[i].name, mask->width, mask->height,
-              ignored && ignored->n_zones > 0 ? " that is not ignored" : ""),
+          ("%s \"%s\" covers no pixel of the %dx%d mask%s, so %s.", kind,
+              zones->zones[i].name, mask->width, mask->height,
+              ignored && ignored->n_zones > 0 ? " that is not ignored" : "",
+              loss),
           (NULL));
   }
 }
@@ -24,8 +24,11 @@ warn (GstElement *element, const gchar *kind, const CuvZones *zones,
 void
 gst_cuda_bg_fg_empty_zones_warn (GstCudaBgFgEmptyZones *self,
     GstElement *element, const CuvCleanerSettings *settings,
-    const CuvMask *mask)
+    const CuvMask *mask, gboolean finds_objects)
 {
+  const gchar *loss =
+      finds_objects ? "it counts only for events" : "it has no effect";
+
   if (self->zones == settings->zones &&
       self->ignored == settings->ignore_zones && self->width == mask->width &&
       self->height == mask->height)
@@ -33,8 +36,8 @@ gst_cuda_bg_fg_empty_zones_warn (GstCudaBgFgEmptyZones *self,
   gst_cuda_bg_fg_empty_zones_clear (self);
   *self = (GstCudaBgFgEmptyZones){ cuv_zones_ref (settings->zones),
     cuv_zones_ref (settings->ignore_zones), mask->width, mask->height };
-  warn (element, "Zone", self->zones, self->ignored, mask);
-  warn (element, "Ignored zone", self->ignored, NULL, mask);
+  warn (element, "Zone", self->zones, self->ignored, mask, loss);
+  warn (element, "Ignored zone", self->ignored, NULL, mask, loss);
 }
 
 void

@@ -12,8 +12,9 @@ typedef struct
   gint width, height;
 } GstCudaBgFgEmptyZones;
 
-/* Does nothing unless the zones or the size are new. */
+/* Does nothing unless the zones or the size are new. With @finds_objects,
+ * events do not depend on the mask. */
 void gst_cuda_bg_fg_empty_zones_warn (GstCudaBgFgEmptyZones *self,
     GstElement *element, const CuvCleanerSettings *settings,
-    const CuvMask *mask);
+    const CuvMask *mask, gboolean finds_objects);
 void gst_cuda_bg_fg_empty_zones_clear (GstCudaBgFgEmptyZones *self);

@@ -231,7 +231,7 @@ gst_cuda_bg_fg_process (
         GST_TIME_ARGS (now.timestamp), result->restart_cause);
   movement = self->trigger.movement;
   gst_cuda_bg_fg_empty_zones_warn (&self->empty_zones, GST_ELEMENT (self),
-      &self->settings.subtractor.cleaner, &mask);
+      &self->settings.subtractor.cleaner, &mask, movement != NULL);
   gst_cuda_bg_fg_results_attach_mask (
       buffer, info, &self->settings, mask_buffer, &mask, result);
   gst_cuda_bg_fg_results_attach_regions (self->results, buffer, info,

@@ -4,6 +4,7 @@
 #include <malloc.h>
 
 #include "events/movers/outliner.h"
+#include "events/movers/verdict.h"
 #include "support/lane.h"
 #include "support/picture.h"
 #include "support/suite.h"
@@ -110,8 +111,13 @@ GST_START_TEST (test_back_ends_give_the_same_outlines)
         rig_new (TEST_CUDA, cases[i].format, cases[i].width, cases[i].height);
 
     for (gint n = 0; n < cases[i].n_frames; n++) {
-      TestLane lane = { { 4 * MIN (n, 6) - 4, 50, 14, 40 }, n % 3 * 2, -(n % 4),
-        n % 5 * 12, n * 9, 20, n };
+      TestLane lane = { .figure = { 4 * MIN (n, 6) - 4, 50, 14, 40 },
+        .pan_x = n % 3 * 2,
+        .pan_y = -(n % 4),
+        .exposure = n % 5 * 12,
+        .shade = n * 9,
+        .rain = 20,
+        .seed = n };
       CuvSpared spared = {
         { { 0, 0, MIN (cases[i].width, 30), MIN (cases[i].height, 70) } }, n % 2
       };
@@ -132,6 +138,61 @@ GST_START_TEST (test_back_ends_give_the_same_outlines)
     }
   }
   fail_unless (n_marked > 1000 && n_shifts > 10);
+}
+GST_END_TEST
+
+/* Of a blob that goes steadily to the right for a second. */
+typedef struct
+{
+  gfloat width, height, cells, outline, fresh, relit, covered, habit, clutter;
+  gfloat pace; /* pixels a frame */
+  CuvVerdict verdict;
+} Passage;
+
+static CuvVerdict
+judge (const Passage *blob)
+{
+  g_autofree CuvTrail *trail = g_new0 (CuvTrail, 1);
+
+  for (gint n = 0; n <= 10; n++) {
+    gfloat x = blob->pace * (gfloat) n;
+
+    cuv_trail_add (trail,
+        &(CuvStep){ .moment.time = n * GST_SECOND / 10,
+            .measures.of = { [CUV_MEASURE_OUTLINE] = blob->outline,
+                [CUV_MARK_FRESH] = blob->fresh,
+                [CUV_MARK_RELIT] = blob->relit,
+                [CUV_MARK_COVERED] = blob->covered,
+                [CUV_MEASURE_X] = x + blob->width / 2,
+                [CUV_MEASURE_LEFT] = x,
+                [CUV_MEASURE_RIGHT] = x + blob->width,
+                [CUV_MEASURE_BOTTOM] = blob->height,
+                [CUV_MEASURE_CELLS] = blob->cells,
+                [CUV_MEASURE_HABIT] = blob->habit,
+                [CUV_MEASURE_CLUTTER] = blob->clutter } });
+  }
+  return cuv_verdict_reach (trail, 0).verdict;
+}
+
+GST_START_TEST (test_things_are_told_from_their_likenesses)
+{
+  /* Each likeness is followed by a thing that differs in one respect. */
+  static const Passage blobs[] = {
+    { 24, 12, 14, 60, 18, 40, 30, 0, 0, 2, CUV_VERDICT_HAZE },
+    { 24, 12, 14, 60, 40, 40, 30, 0, 0, 2, CUV_VERDICT_TRAVELS },
+    { 18, 50, 24, 140, 110, 22, 5, 0, 0, 2, CUV_VERDICT_LIGHT },
+    { 18, 30, 24, 140, 110, 22, 5, 0, 0, 2, CUV_VERDICT_TRAVELS },
+    { 60, 36, 100, 500, 300, 40, 50, 0, 0, 1.5F, CUV_VERDICT_IN_PLACE },
+    { 60, 36, 100, 500, 300, 40, 200, 0, 0, 1.5F, CUV_VERDICT_TRAVELS },
+    { 24, 24, 28, 140, 70, 0, 25, 0.1F, 0.1F, 1.5F, CUV_VERDICT_HABITUAL },
+    { 24, 24, 28, 140, 70, 0, 25, 0.1F, 0, 1.5F, CUV_VERDICT_TRAVELS },
+    { 45, 35, 50, 200, 80, 0, 40, 0.3F, 0.3F, 6, CUV_VERDICT_HABITUAL },
+    { 45, 35, 50, 200, 160, 0, 40, 0.3F, 0.3F, 6, CUV_VERDICT_TRAVELS },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (blobs); i++)
+    assert_equals_string (cuv_verdict_explain (judge (&blobs[i])),
+        cuv_verdict_explain (blobs[i].verdict));
 }
 GST_END_TEST
 
@@ -169,6 +230,7 @@ add_tests (TCase *tcase)
   test_add_on_each_backend (
       tcase, test_only_the_figure_has_an_outline_as_the_camera_changes);
   test_add_on_gpu (tcase, test_back_ends_give_the_same_outlines);
+  tcase_add_test (tcase, test_things_are_told_from_their_likenesses);
   tcase_add_test (tcase, test_an_hour_of_rain_takes_no_memory);
 }
 

@@ -75,6 +75,56 @@ approach (gint ms)
       TestLane){ .figure = { 80 - size, 45 - height, 2 * size, 2 * height } };
 }
 
+/* Gains a tenth in height in a second, and swings its arms. */
+static TestLane
+slow_approach (gint ms)
+{
+  gint height = 26 + (ms - ENTRY_MS) / 400, arms = ms / 100 % 2;
+
+  return (TestLane){ .figure = { 75 - arms, 30,
+                         ms >= ENTRY_MS ? 8 + 2 * arms : 0, height } };
+}
+
+static TestLane
+fidgeting (gint ms)
+{
+  TestLane lane = slow_approach (ms);
+
+  lane.figure.height = 26;
+  return lane;
+}
+
+static TestLane
+drifting_fog (gint ms)
+{
+  return (TestLane){ .fog = 70, .clearing = ms / 50 - 40 };
+}
+
+static TestLane
+sharp_shadow (gint ms)
+{
+  return (TestLane){ .sharp_shade = (ms - ENTRY_MS) / 50 };
+}
+
+static TestLane
+visit_in_a_gale (gint ms)
+{
+  TestLane lane = visit (ms - 1000);
+
+  lane.pan_x = (gint[]){ 0, 3, -1, -4 }[ms / 100 % 4];
+  lane.roll = (gint[]){ 0, 0, 4, 0, -4 }[ms / 100 % 5];
+  lane.figure.x -= lane.pan_x;
+  return lane;
+}
+
+/* Plain, and wide enough to have no outline in its middle. */
+static TestLane
+van (gint ms)
+{
+  return (TestLane){ .figure = { (ms - ENTRY_MS) / 10 - 55, 20,
+                         ms >= ENTRY_MS ? 60 : 0, 50 } };
+}
+
 static TestLane
 bad_weather (gint ms)
 {
@@ -168,7 +218,8 @@ GST_END_TEST
 
 GST_START_TEST (test_what_grows_speeds_or_looms_is_motion)
 {
-  static const Script scripts[] = { approach, speeding, at_the_door };
+  static const Script scripts[] = { approach, slow_approach, speeding,
+    at_the_door };
 
   for (gsize i = 0; i < G_N_ELEMENTS (scripts); i++) {
     g_auto (Camera) camera = camera_new (TEST_CPU, 100, "");
@@ -201,12 +252,29 @@ GST_START_TEST (test_weather_is_no_motion_and_hides_none)
 }
 GST_END_TEST
 
-GST_START_TEST (test_swaying_is_no_motion)
+GST_START_TEST (test_swaying_fog_and_shade_are_no_motion)
 {
-  g_auto (Camera) camera = camera_new (TEST_CPU, 100, "");
+  static const Script scripts[] = { swaying, fidgeting, drifting_fog,
+    sharp_shadow };
 
-  film (&camera, swaying, 6000);
-  test_room_expect (camera.harness, "");
+  for (gsize i = 0; i < G_N_ELEMENTS (scripts); i++) {
+    g_auto (Camera) camera =
+        camera_new (TEST_CPU, 100, "downscale=8 scene-change-threshold=0");
+
+    film (&camera, scripts[i], 5000);
+    test_room_expect (camera.harness, "");
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_narrow_zone_counts_while_a_thing_covers_it)
+{
+  g_auto (Camera) camera = camera_new (
+      TEST_CPU, 100, "zones=\"sill=0.5,0.35 0.502,0.35 0.502,0.4 0.5,0.4\"");
+
+  film (&camera, van, 3000);
+  gst_harness_push_event (camera.harness, gst_event_new_eos ());
+  test_room_expect (camera.harness, "sill+1800 sill-2300 ");
 }
 GST_END_TEST
 
@@ -267,6 +335,20 @@ GST_START_TEST (test_regions_are_confirmed_even_while_the_mask_is_relearnt)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_camera_that_shakes_and_rolls_sees_on)
+{
+  g_auto (Camera) camera =
+      camera_new (TEST_CPU, 100, "downscale=8 scene-change-threshold=0");
+  CuvRect box = { 0 };
+
+  film (&camera, visit_in_a_gale, 1900);
+  test_room_expect (camera.harness, "");
+  film (&camera, visit_in_a_gale, 3600);
+  assert_equals_int (count_regions (&camera, TRUE, &box), 1);
+  fail_unless (ABS (box.x - visit_in_a_gale (3600).figure.x) <= 8);
+}
+GST_END_TEST
+
 GST_START_TEST (test_the_trigger_and_the_size_may_change_while_playing)
 {
   g_auto (Camera) camera = camera_new (TEST_CPU, 100, "");
@@ -323,7 +405,9 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, test_every_method_gives_the_same_events);
   tcase_add_test (tcase, test_what_grows_speeds_or_looms_is_motion);
   tcase_add_test (tcase, test_a_new_view_is_learnt_at_once);
-  tcase_add_test (tcase, test_swaying_is_no_motion);
+  tcase_add_test (tcase, test_swaying_fog_and_shade_are_no_motion);
+  tcase_add_test (tcase, test_a_camera_that_shakes_and_rolls_sees_on);
+  tcase_add_test (tcase, test_a_narrow_zone_counts_while_a_thing_covers_it);
   tcase_add_test (tcase, test_an_object_counts_for_the_zones_that_it_is_in);
   tcase_add_test (
       tcase, test_regions_are_confirmed_even_while_the_mask_is_relearnt);

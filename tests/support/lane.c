@@ -20,13 +20,20 @@ get_level (const TestLane *lane, gint x, gint y)
 {
   const CuvRect *figure = &lane->figure;
   gint ground_x = x + lane->pan_x + 1000, ground_y = y + lane->pan_y + 1000;
-  gint level = 100 + scatter (ground_x / 11, ground_y / 7, 1, 50) +
+  gint fog = lane->fog * MIN (ABS (x - lane->clearing) + ABS (y - 45), 30) / 30;
+  gint level;
+
+  ground_y += lane->roll * x / TEST_LANE_WIDTH - lane->roll / 2;
+  level = 100 + scatter (ground_x / 11, ground_y / 7, 1, 50) +
       scatter (ground_x / 2, ground_y / 2, 2, 24);
 
   if (x >= figure->x && x < figure->x + figure->width && y >= figure->y &&
       y < figure->y + figure->height)
     level = 2 * (y - figure->y) < figure->height ? 50 : 25;
   level = level * (100 + lane->exposure) / 100;
+  level += (190 - level) * fog / 100;
+  if (x < lane->sharp_shade)
+    level = level * 3 / 5;
   return level * (100 - CLAMP (lane->shade - x, 0, 35)) / 100 +
       scatter (x, y, lane->seed, 5);
 }

@@ -14,8 +14,12 @@ typedef struct
 {
   CuvRect figure;
   gint pan_x, pan_y;
+  gint roll; /* pixels by which the camera's left side is above its right */
   gint exposure; /* percent more light */
   gint shade; /* the place of a cloud's edge; the lane is darker left of it */
+  gint fog; /* percent */
+  gint clearing; /* the place of a gap in the fog */
+  gint sharp_shade; /* as `shade`, with no soft edge */
   gint rain; /* streaks */
   guint32 seed; /* of noise and rain */
 } TestLane;

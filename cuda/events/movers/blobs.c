@@ -18,6 +18,7 @@
 #define HABIT_SECONDS 20.0F
 /* Empty cells, whose counts are one word. */
 #define SKIPPED_AT_ONCE 8
+#define MOST_ROWS (CUV_MOST_SKETCH_SIDE / CUV_CELL_SIDE)
 
 /* The grids have a border of empty cells. */
 struct CuvBlobFinder
@@ -190,6 +191,37 @@ measure_clutter (const CuvBlobFinder *finder, const Sums *sums, gint n_own)
       (gfloat) MAX ((right - left) * (bottom - top) - n_own, 1);
 }
 
+/* A small zone may lie inside a plain thing, where there is no outline. These
+ * are the zones between the outermost of the queued cells in each row. */
+static guint32
+find_enclosed_zones (
+    const CuvBlobFinder *finder, const Sums *sums, gint n_queued)
+{
+  gint columns = finder->outlines->cell_columns;
+  gint lefts[MOST_ROWS], rights[MOST_ROWS];
+  gint top = sums->top / CUV_CELL_SIDE, bottom = sums->bottom / CUV_CELL_SIDE;
+  guint32 zones = 0;
+
+  for (gint row = top; row <= bottom; row++) {
+    lefts[row] = columns;
+    rights[row] = 0;
+  }
+  for (gint i = 0; i < n_queued; i++) {
+    gint row = finder->queue[i] / finder->stride - 1;
+    gint column = finder->queue[i] % finder->stride - 1;
+
+    if (row >= top && row <= bottom) {
+      lefts[row] = MIN (lefts[row], column);
+      rights[row] = MAX (rights[row], column);
+    }
+  }
+  for (gint row = top + 1; row < bottom; row++) {
+    for (gint column = lefts[row] + 1; column < rights[row]; column++)
+      zones |= finder->zones->cell_zones[row * columns + column];
+  }
+  return zones;
+}
+
 CUV_VECTORIZED static CuvBlob
 flood (CuvBlobFinder *finder, gint seed)
 {
@@ -210,6 +242,8 @@ flood (CuvBlobFinder *finder, gint seed)
         finder->queue[n_queued++] = index;
     }
   }
+  if (finder->zones->zones && finder->zones->zones->n_zones > 0)
+    blob.zones |= find_enclosed_zones (finder, &sums, n_queued);
   count = (gfloat) blob.counts[CUV_MARK_OUTLINE];
   blob.box = (CuvRect){ sums.left, sums.top, sums.right - sums.left + 1,
     sums.bottom - sums.top + 1 };

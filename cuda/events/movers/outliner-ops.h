@@ -6,7 +6,6 @@
 
 /* Cells that a block marks, which cross the bus in one write. */
 #define CUV_CELLS_PER_BLOCK 16
-#define CUV_MOST_SKETCH_SIDE 1024
 
 typedef struct
 {

@@ -8,6 +8,7 @@
 #define CUV_SKETCH_CHANNELS 4
 #define CUV_SKETCH_LUMA 3
 #define CUV_MOST_POINTS 4
+#define CUV_MOST_SKETCH_SIDE 1024
 
 typedef struct
 {

@@ -7,10 +7,10 @@
 #define FIRST 0
 #define LAST (CUV_STRETCH_PARTS - 1)
 
-/* Stretches double from this, so that a slow thing has time to get somewhere.
- * The shortest is a glimpse. */
-#define SHORTEST_SECONDS 0.24F
-#define N_STRETCHES 6
+/* A slow thing needs a long stretch to get somewhere. The shortest is a
+ * glimpse, and the third ends within a second of an entry at any frame rate. */
+static const gfloat stretch_seconds[] = { 0.24F, 0.48F, 0.88F, 1.92F, 3.84F,
+  7.68F };
 #define GLIMPSE_SECONDS 0.47F
 /* Nothing sways in one direction, and no insect stays before the lens, for so
  * long. */
@@ -145,6 +145,51 @@ grows_steadily (const CuvStretch *stretch)
   return width_of (&stretch->mean) >= 5 && height_of (&parts[FIRST]) >= 14;
 }
 
+/* Upright, with an outline all round that keeps stirring, as limbs do. */
+static gboolean
+is_lively_figure (const CuvStretch *stretch)
+{
+  for (gint part = FIRST; part <= LAST; part++) {
+    const CuvMeasures *blob = &stretch->parts[part];
+    gfloat outline = blob->of[CUV_MEASURE_OUTLINE];
+
+    if (height_of (blob) < 14 || outline < 3 * height_of (blob) ||
+        blob->of[CUV_MARK_FRESH] < outline / 5)
+      return FALSE;
+  }
+  return height_of (&stretch->mean) >= 1.4F * width_of (&stretch->mean) &&
+      stretch->mean.of[CUV_MEASURE_FLUTTER] < 0.17F &&
+      stretch->mean.of[CUV_MARK_RELIT] <
+      stretch->mean.of[CUV_MEASURE_OUTLINE] / 5;
+}
+
+/* Someone far off who comes or goes gains a pixel or two in a second. That is
+ * enough for a figure, as wind moves upright things sideways. */
+static gboolean
+walks_in_depth (const CuvStretch *stretch)
+{
+  const CuvMeasures *parts = stretch->parts;
+  gfloat growth = height_of (&parts[LAST]) - height_of (&parts[FIRST]);
+  gfloat descent = change_of (stretch, CUV_MEASURE_Y, FIRST, LAST);
+  gfloat gain = fabsf (growth) + fabsf (descent);
+
+  if (stretch->seconds < FLIGHT_SECONDS || !is_lively_figure (stretch) ||
+      gain < MAX (1.5F, height_of (&stretch->mean) / 20) * stretch->seconds ||
+      fabsf (change_of (stretch, CUV_MEASURE_X, FIRST, LAST)) > gain)
+    return FALSE;
+  /* Strides blur single parts, so each is compared with the next but one. */
+  for (gint part = FIRST; part + 2 <= LAST; part++) {
+    gfloat grown = height_of (&parts[part + 2]) - height_of (&parts[part]);
+
+    if (grown * copysignf (1, growth) +
+            change_of (stretch, CUV_MEASURE_Y, part, part + 2) *
+                copysignf (1, descent) <
+        gain / 8)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* Upright, and going sideways. */
 static gboolean
 walks (const CuvStretch *stretch)
@@ -196,13 +241,17 @@ holds_together (const CuvStretch *stretch)
 static gboolean
 goes_far_enough (const CuvStretch *stretch)
 {
+  const CuvMeasures *mean = &stretch->mean;
   gfloat travel = travel_of (stretch);
+  /* A gust carries a bough some way. It is broad, and hides little. */
+  gboolean is_leafy = !stretch->borders && width_of (mean) > height_of (mean) &&
+      mean->of[CUV_MARK_COVERED] < mean->of[CUV_MEASURE_OUTLINE] / 6;
 
   /* The middle of what creeps into view goes at half its speed. */
   if (stretch->seconds > SWAY_SECONDS)
     return travel >= LEAST_TRAVEL * (stretch->borders ? 2 / 3.0F : 1);
   return travel >=
-      CLAMP (size_of (&stretch->mean) / 4, LEAST_TRAVEL, FAR_ENOUGH);
+      CLAMP (size_of (mean) / 4, LEAST_TRAVEL, FAR_ENOUGH * (is_leafy ? 2 : 1));
 }
 
 /* An outline that moves keeps coming to new pixels. The middle of scattered
@@ -238,11 +287,31 @@ static gboolean
 is_light (const CuvStretch *stretch)
 {
   const gfloat *mean = stretch->mean.of;
-  gfloat outline = mean[CUV_MEASURE_OUTLINE];
+  gfloat outline = mean[CUV_MEASURE_OUTLINE], size = size_of (&stretch->mean);
+  gfloat relit = mean[CUV_MARK_RELIT], covered = mean[CUV_MARK_COVERED];
 
-  return (mean[CUV_MARK_COVERED] < outline / 5 ||
-             mean[CUV_MARK_RELIT] > outline) &&
-      mean[CUV_MARK_RELIT] > 2.5F * mean[CUV_MARK_COVERED] + outline / 10 + 2;
+  /* A thing has two sides. One long edge is that of a sharp shadow, however
+   * little texture the ground has to show through. */
+  if (size >= 1.5F * LARGE_SIZE && outline < 4.3F * size &&
+      outline > 4.7F * mean[CUV_MEASURE_CELLS] &&
+      relit > MAX (3 * covered, outline / 16))
+    return TRUE;
+  return (covered < outline / 5 || relit > outline) &&
+      relit > 2.5F * covered + outline / 10 + 2;
+}
+
+/* A gap in fog or smoke travels too. But its outline is the scene's own edges,
+ * which fade in, where a solid edge at that pace would jump. */
+static gboolean
+is_haze (const CuvStretch *stretch)
+{
+  const gfloat *mean = stretch->mean.of;
+  gfloat outline = mean[CUV_MEASURE_OUTLINE], relit = mean[CUV_MARK_RELIT];
+
+  return mean[CUV_MARK_FRESH] < 0.45F * outline &&
+      (relit > MAX (outline, mean[CUV_MARK_COVERED]) ||
+          (relit > outline / 3 &&
+              travel_of (stretch) >= (gfloat) stretch->n_steps / 2));
 }
 
 /* What is in the air near the lens is lit by the camera's lamp or the sky, and
@@ -259,9 +328,13 @@ is_airborne (const CuvStretch *stretch, gfloat specks)
   gboolean is_figure = walks (stretch) && height_of (mean) >= 10;
   gboolean is_snowing = specks > SPECKS_OF_SNOW;
   /* Dust is tiny, or comes in company, or the scene shows through it. */
-  gboolean is_mote = is_round && size < LARGEST_MOTE &&
-      (size < LARGEST_MOTE * 0.6F || specks > SPECKS_OF_DUST ||
-          mean->of[CUV_MARK_RELIT] > mean->of[CUV_MARK_COVERED]);
+  gboolean is_tiny = size < LARGEST_MOTE * 0.6F;
+  gboolean has_company = specks > SPECKS_OF_DUST;
+  gboolean is_mote = (is_tiny && has_company) ||
+      (is_round && size < LARGEST_MOTE &&
+          (is_tiny || has_company ||
+              mean->of[CUV_MARK_RELIT] >
+                  mean->of[CUV_MARK_COVERED] + outline / 10));
   gfloat large = LARGE_SIZE * (is_snowing && down > across / 2 ? 2 : 1);
 
   if (mean->of[CUV_MARK_BRIGHT] < ALL_BRIGHT * outline ||
@@ -277,10 +350,12 @@ static gboolean
 is_restless (const CuvMeasures *blob)
 {
   gboolean is_slight = blob->of[CUV_MEASURE_OUTLINE] < 4 * LEAST_OUTLINE;
+  gfloat habit = blob->of[CUV_MEASURE_HABIT] / MOST_HABIT;
+  gfloat clutter =
+      blob->of[CUV_MEASURE_CLUTTER] / MOST_CLUTTER * (is_slight ? 2.0F : 1);
 
-  return blob->of[CUV_MEASURE_HABIT] > MOST_HABIT ||
-      blob->of[CUV_MEASURE_CLUTTER] >
-      (is_slight ? MOST_CLUTTER / 2 : MOST_CLUTTER);
+  /* Either sign is enough, and so are two that each fall a little short. */
+  return habit > 1 || clutter > 1 || habit + clutter > 1.4F;
 }
 
 /* Chance does not carry one shape far along a smooth path. A gust carries a
@@ -301,6 +376,13 @@ stands_out (const CuvStretch *stretch)
             size_of (blob) < 0.7F * size_of (&stretch->mean)))
       return FALSE;
   }
+  /* A gust runs through a tree faster than any of its leaves move, so few marks
+   * are fresh. That says nothing of what is long and goes lengthwise. */
+  if (is_sparse && width_of (&stretch->mean) < 2 * height_of (&stretch->mean) &&
+      travel > 2 * (gfloat) stretch->n_steps &&
+      stretch->mean.of[CUV_MARK_FRESH] <
+          stretch->mean.of[CUV_MEASURE_OUTLINE] / 2)
+    return FALSE;
   return travel >= (is_sparse ? 4 : 2) * FAR_ENOUGH &&
       advance_of (stretch, TRUE) > travel / 2 &&
       stretch->mean.of[CUV_MEASURE_OUTLINE] >= 2.5F * LEAST_OUTLINE &&
@@ -352,7 +434,7 @@ judge_stretch (const CuvStretch *stretch, gfloat specks)
   gfloat travel = travel_of (stretch);
   gboolean goes_far = goes_far_enough (stretch);
   gboolean travels = goes_far && travels_steadily (stretch);
-  gboolean grows = grows_steadily (stretch);
+  gboolean grows = grows_steadily (stretch) || walks_in_depth (stretch);
 
   if (stretch->seconds < GLIMPSE_SECONDS &&
       !(travels && is_unmistakable (stretch)))
@@ -372,6 +454,8 @@ judge_stretch (const CuvStretch *stretch, gfloat specks)
     return CUV_VERDICT_FAST;
   if (is_light (stretch))
     return CUV_VERDICT_LIGHT;
+  if (is_haze (stretch))
+    return CUV_VERDICT_HAZE;
   if (is_airborne (stretch, specks))
     return CUV_VERDICT_AIRBORNE;
   if (!grows && advance_of (stretch, TRUE) < travel / 3 &&
@@ -400,9 +484,8 @@ cuv_verdict_reach (const CuvTrail *trail, gfloat specks)
   CuvJudgement best = { CUV_VERDICT_YOUNG, 0, FALSE, FALSE };
   CuvStretch stretch;
 
-  for (gint i = 0; i < N_STRETCHES && !best.is_sure &&
-       cuv_trail_get_stretch (
-           trail, SHORTEST_SECONDS * (gfloat) (1 << i), &stretch);
+  for (gsize i = 0; i < G_N_ELEMENTS (stretch_seconds) && !best.is_sure &&
+       cuv_trail_get_stretch (trail, stretch_seconds[i], &stretch);
        i++) {
     CuvVerdict verdict = judge_stretch (&stretch, specks);
 
@@ -430,6 +513,7 @@ cuv_verdict_explain (CuvVerdict verdict)
     [CUV_VERDICT_SMALL] = "it is too small",
     [CUV_VERDICT_FAST] = "it is too fast for its size",
     [CUV_VERDICT_LIGHT] = "it is light or shade: the scene shows through",
+    [CUV_VERDICT_HAZE] = "it fades in and out, like fog or smoke",
     [CUV_VERDICT_AIRBORNE] = "it is small and bright, like snow or an insect",
     [CUV_VERDICT_TETHERED] = "it has not left its place",
     [CUV_VERDICT_THREADLIKE] = "it is thin and bright, like a cobweb",

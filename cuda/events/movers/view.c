@@ -11,6 +11,13 @@
 #define SPECKS_SECONDS 1.0F
 #define LEAST_RELIT_SHARE 0.02F
 
+/* It goes to and fro, so the remembered view will fit again. */
+static gboolean
+is_shaking (const CuvView *view)
+{
+  return view->path > 3 * MAX (fabsf (view->turn_x), fabsf (view->turn_y));
+}
+
 gboolean
 cuv_view_is_lost (
     const CuvView *view, const CuvCameraChange *camera, const CuvBlobs *blobs)
@@ -19,7 +26,7 @@ cuv_view_is_lost (
 
   /* A turn or zoom distorts the view little by little. Without one, the cause
    * may be someone at the lens, who leaves a part of it as it was. */
-  if (view->is_turning)
+  if (view->is_turning && !is_shaking (view))
     return n_kept < view->kept_tiles / 2 && blobs->outlined_share > 0.04F;
   return n_kept < view->kept_tiles / (view->is_zooming ? 3 : 5) &&
       blobs->outlined_share > 0.15F;
@@ -35,6 +42,8 @@ cuv_view_update (CuvView *view, const CuvCameraChange *camera,
   view->y += camera->shift_y;
   view->turn_x = view->turn_x * turn_kept + (gfloat) camera->shift_x;
   view->turn_y = view->turn_y * turn_kept + (gfloat) camera->shift_y;
+  view->path = view->path * turn_kept +
+      (gfloat) MAX (ABS (camera->shift_x), ABS (camera->shift_y));
   view->is_turning =
       MAX (fabsf (view->turn_x), fabsf (view->turn_y)) >= LEAST_TURN;
   view->is_zooming = camera->n_strayed > MAX (camera->n_kept / 2, 3);

@@ -9,6 +9,7 @@ typedef struct
 {
   gint x, y; /* where the camera has turned to, in the sketch's pixels */
   gfloat turn_x, turn_y; /* the recent part of that */
+  gfloat path; /* and the length of the way there */
   gboolean is_turning, is_zooming;
   gboolean light_has_changed;
   gfloat specks; /* the usual number of small bright blobs in a frame */

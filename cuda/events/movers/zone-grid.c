@@ -13,15 +13,41 @@ cuv_zone_grid_clear (CuvZoneGrid *grid)
   g_clear_pointer (&grid->cell_masks, g_free);
 }
 
-/* Sets @bit in the word of each pixel that is in @zone. */
-static void
+/* Sets @bit in the word of each pixel that is in @zone, and counts them. */
+static gint
 paint (guint32 *pixels, const CuvBits *scratch, const CuvZone *zone, guint bit)
 {
+  gint count = 0;
+
   cuv_zone_draw (scratch, zone);
   for (gint y = 0; y < scratch->height; y++) {
-    for (gint x = 0; x < scratch->width; x++)
-      pixels[y * scratch->width + x] |= (guint32) cuv_bits_get (scratch, x, y)
+    for (gint x = 0; x < scratch->width; x++) {
+      gboolean is_inside = cuv_bits_get (scratch, x, y);
+
+      pixels[y * scratch->width + x] |= (guint32) is_inside << bit;
+      count += is_inside;
+    }
+  }
+  return count;
+}
+
+/* The same for the pixels that its sides pass through. */
+static void
+trace (guint32 *pixels, gint width, gint height, const CuvZone *zone, guint bit)
+{
+  gint n_steps = MAX (width, height);
+
+  for (guint i = 0; i < zone->n_points; i++) {
+    CuvPoint from = zone->points[i],
+             to = zone->points[(i + 1) % zone->n_points];
+
+    for (gint step = 0; step < n_steps; step++) {
+      gint x = (gint) ((from.x + (to.x - from.x) * step / n_steps) * width);
+      gint y = (gint) ((from.y + (to.y - from.y) * step / n_steps) * height);
+
+      pixels[CLAMP (y, 0, height - 1) * width + CLAMP (x, 0, width - 1)] |= 1U
           << bit;
+    }
   }
 }
 
@@ -48,19 +74,23 @@ cuv_zone_grid_update (CuvZoneGrid *grid, const CuvOutlines *shape,
   words = g_new (guint32, cuv_bits_count_words (&scratch));
   scratch.words = words;
 
-  for (guint i = 0; i < n_zones; i++)
-    paint (grid->pixel_zones, &scratch, &zones->zones[i], i);
+  for (guint i = 0; i < n_zones; i++) {
+    /* A narrow zone may lie between the middles of the sketch's pixels. */
+    if (paint (grid->pixel_zones, &scratch, &zones->zones[i], i) == 0)
+      trace (grid->pixel_zones, width, height, &zones->zones[i], i);
+  }
   for (guint i = 0; ignored && i < ignored->n_zones; i++)
     paint (is_ignored, &scratch, &ignored->zones[i], 0);
   for (gint i = 0; i < width * height; i++) {
     gint x = i % width, y = i / width;
     gint cell = y / CUV_CELL_SIDE * shape->cell_columns + x / CUV_CELL_SIDE;
 
+    if (is_ignored[i])
+      continue;
     grid->pixel_zones[i] |= n_zones == 0;
     grid->cell_zones[cell] |= grid->pixel_zones[i];
-    if (!is_ignored[i])
-      grid->cell_masks[cell] |= ~CUV_CELL_OUTLINE |
-          1U << (y % CUV_CELL_SIDE * CUV_CELL_SIDE + x % CUV_CELL_SIDE);
+    grid->cell_masks[cell] |= ~CUV_CELL_OUTLINE |
+        1U << (y % CUV_CELL_SIDE * CUV_CELL_SIDE + x % CUV_CELL_SIDE);
   }
   return TRUE;
 }

@@ -11,7 +11,7 @@ typedef struct
   /* For each pixel a bit for each zone that it is in. Without zones, the whole
    * picture is the first. */
   guint32 *pixel_zones;
-  /* For each cell, those of all its pixels. */
+  /* For each cell, those of all its pixels that are not ignored. */
   guint32 *cell_zones;
   /* For each cell, the bits of its word that are not ignored. */
   guint32 *cell_masks;
