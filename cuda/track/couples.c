@@ -2,10 +2,7 @@
  * divides a track that has the height of one and the bulk of two. */
 #include "track/follower-private.h"
 
-/* One who walks alone has these heights over widths, and at least this speed in
- * sizes a second. */
-#define LEAST_SLIMNESS 1.8F
-#define MOST_SLIMNESS 4.5F
+/* Of one who walks, in sizes a second. */
 #define LEAST_PACE 0.3F
 /* A couple, in times the measures of one. Cars are wider and heavier. */
 #define LEAST_HEIGHT 0.85F
@@ -61,9 +58,10 @@ watch_single (CuvFollower *follower, CuvBody *body, gfloat usual_height)
 {
   const CuvEvidence *evidence = &body->evidence;
 
-  if (body->id == 0 ||
-      !is_between (
-          cuv_box_slimness (&evidence->box), LEAST_SLIMNESS, MOST_SLIMNESS))
+  if (!cuv_looks_single (&evidence->box))
+    return;
+  body->single_time += cuv_seconds (follower->step);
+  if (body->id == 0)
     return;
   if (usual_height > 0)
     shed_bulk (&follower->stature, body, usual_height);
@@ -115,8 +113,7 @@ divide (CuvFollower *follower, CuvBody *body)
   partner.id = 0;
   partner.evidence = CUV_NO_EVIDENCE;
   partner.trial.has_split_off = TRUE;
-  /* Two who came together have both crossed what their track has. */
-  if (body->single_time > COUPLE_TIME) {
+  if (!cuv_body_has_come_as_two (body)) {
     partner.trial.first_box = partner.estimate.box;
     partner.trial.first_moment = follower->input.moment;
   }
@@ -135,6 +132,7 @@ cuv_follower_divide_couples (CuvFollower *follower)
 
     if (!is_in_full_view (follower, body)) {
       body->couple_time = 0;
+      body->single_time += body->is_merged ? seconds : 0;
       continue;
     }
     usual_height = cuv_follower_expect_height (follower, &body->evidence.box);
@@ -142,7 +140,6 @@ cuv_follower_divide_couples (CuvFollower *follower)
       body->couple_time += seconds;
     } else {
       body->couple_time = MAX (body->couple_time - seconds, 0);
-      body->single_time += seconds;
       watch_single (follower, body, usual_height);
     }
     if (body->id != 0 && body->couple_time >= COUPLE_TIME &&

@@ -13,6 +13,8 @@
 /* A region that fills less than this share of its box has grown by something
  * thin, such as a branch or a tape. */
 #define CUV_THIN_FILL 0.38F
+/* The share of their time for which two people may have looked like one. */
+#define CUV_SINGLE_SHARE 0.3F
 
 /* What one frame shows of a track. The gints are indices of observations. */
 typedef struct
@@ -87,6 +89,7 @@ typedef struct
   gint next_part;
   gint rival; /* a track on trial from which the owner has taken it */
   gboolean is_matched, has_split_off;
+  gint companion; /* the track that it has come all the way with */
   gfloat covered; /* the share of a detection that other tracks explain */
   /* The tracks that have merged in it, the owner among them. */
   guint n_sharers;
@@ -124,7 +127,10 @@ struct CuvFollower
 #define CUV_PAIR(follower, i) (&g_array_index ((follower)->pairs, CuvPair, i))
 
 #define CUV_UNCLAIMED \
-  ((CuvClaim){ .owner = CUV_NONE, .next_part = CUV_NONE, .rival = CUV_NONE })
+  ((CuvClaim){ .owner = CUV_NONE, \
+      .next_part = CUV_NONE, \
+      .rival = CUV_NONE, \
+      .companion = CUV_NONE })
 #define CUV_NO_EVIDENCE \
   ((CuvEvidence){ .match = CUV_NONE, .shared = CUV_NONE, .parts = CUV_NONE })
 
@@ -144,6 +150,15 @@ static inline gboolean
 cuv_body_is_seen (const CuvBody *body, const CuvFollower *follower)
 {
   return body->seen == follower->input.moment.time;
+}
+
+/* Of one that turns out to be two people: then both have crossed what it has.
+ */
+static inline gboolean
+cuv_body_has_come_as_two (const CuvBody *body)
+{
+  return body->single_time < CUV_SINGLE_SHARE *
+      cuv_seconds (body->seen - body->trial.first_moment.time);
 }
 
 /* A box that comes without a count of its pixels is taken to be half full. */

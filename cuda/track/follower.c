@@ -120,6 +120,12 @@ begin_track (CuvFollower *follower, gint first)
   if (seen->is_region)
     cuv_follower_join_parts (follower, &body.evidence);
   cuv_body_begin (&body, follower);
+  if (claim->companion != CUV_NONE) {
+    const CuvTrial *shared = &CUV_BODY (follower, claim->companion)->trial;
+
+    body.trial.first_box = shared->first_box;
+    body.trial.first_moment = shared->first_moment;
+  }
   g_array_append_val (follower->bodies, body);
 }
 

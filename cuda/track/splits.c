@@ -105,6 +105,11 @@ split (CuvFollower *follower, CuvBody *body, gboolean both_move)
   CUV_CLAIM (follower, freed)->owner = CUV_NONE;
   CUV_CLAIM (follower, freed)->has_split_off =
       both_move && body->has_travelled && !may_leave_ghost;
+  if (CUV_CLAIM (follower, freed)->has_split_off &&
+      cuv_body_has_come_as_two (body) &&
+      cuv_looks_single (CUV_BOX (follower, kept)) &&
+      cuv_looks_single (CUV_BOX (follower, freed)))
+    CUV_CLAIM (follower, freed)->companion = CUV_CLAIM (follower, kept)->owner;
   CUV_CLAIM (follower, kept)->next_part = rest;
   evidence->match = evidence->parts = kept;
   cuv_body_reshape (

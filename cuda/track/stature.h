@@ -12,6 +12,8 @@ typedef struct
   gfloat width, mass; /* of one whose height is 1 */
 } CuvStature;
 
+#define CUV_LEAST_SLIMNESS 1.8F
+#define CUV_MOST_SLIMNESS 4.5F
 /* Sizes of way after which the means count, and that they remember. */
 #define CUV_STATURE_LEAST_WAY 2.0F
 #define CUV_STATURE_MEMORY 200.0F
@@ -19,6 +21,15 @@ typedef struct
 #define CUV_STATURE_LEAST_SCALE 0.6F
 /* Rows that have varied less than this say little of the slope. */
 #define CUV_STATURE_ROW_SPREAD 0.015F
+
+/* By height over width. */
+static inline gboolean
+cuv_looks_single (const CuvBox *box)
+{
+  gfloat slimness = cuv_box_slimness (box);
+
+  return slimness >= CUV_LEAST_SLIMNESS && slimness <= CUV_MOST_SLIMNESS;
+}
 
 static inline void
 cuv_stature_learn (CuvStature *stature, const CuvBox *box, gfloat mass,

@@ -177,6 +177,7 @@ GST_START_TEST (test_people_who_came_together_part)
       fail_unless (
           find (&film, x, 150, 32, 90) && find (&film, other_x, 156, 32, 90));
   }
+  fail_unless_equals_int (film.shown[1].first_moment.time, 0);
   fail_unless_equals_int (film.last_id, 2);
 }
 GST_END_TEST;
@@ -209,6 +210,20 @@ GST_START_TEST (test_couple_that_never_parts_is_two)
   /* So both are counted from where they came. */
   for (guint i = 1; i < film.n_shown; i++)
     fail_unless (film.shown[i].first_box.x < 40 * film.zoom);
+}
+GST_END_TEST;
+
+/* Whoever joins a walker unseen has not come the walker's way. */
+GST_START_TEST (test_one_who_is_joined_is_two_from_there)
+{
+  g_auto (Film) film = film_new (__i__);
+
+  while (now (&film) < 7) {
+    add (&film, 40 + 60 * now (&film), 150, now (&film) < 5 ? 32 : 62, 90);
+    shoot (&film);
+  }
+  fail_unless_equals_int (film.n_shown, 2);
+  fail_unless (film.shown[1].first_box.x > 300 * film.zoom);
 }
 GST_END_TEST;
 
@@ -535,6 +550,8 @@ add_tests (TCase *tcase)
       test_only_confirmed_regions_count_if_they_are_tested, 0, n_cameras);
   tcase_add_loop_test (
       tcase, test_couple_that_never_parts_is_two, 0, n_cameras);
+  tcase_add_loop_test (
+      tcase, test_one_who_is_joined_is_two_from_there, 0, n_cameras);
   tcase_add_loop_test (tcase, test_other_wide_things_are_one, 0, n_cameras);
   tcase_add_loop_test (
       tcase, test_tape_does_not_hold_a_walker_back, 0, n_cameras);
