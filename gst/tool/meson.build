@@ -16,6 +16,7 @@ command_sources = files(
   'common/reader.c',
   'common/report.c',
   'common/runtime.c',
+  'common/signals.c',
   'common/thumbnail.c',
   'get-model.c',
   'redact/encoding.c',

@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import struct
 import subprocess
 
 import numpy as np
@@ -195,6 +196,19 @@ def test_a_trimmed_file_keeps_its_end_and_not_what_was_cut(tmp_path):
 
     assert times(tmp_path / "out.mp4") == pytest.approx(np.arange(30) / 25, abs=1e-3)
     assert packets(tmp_path / "out.mp4", "a") == packets(whole, "a")[-56:]
+
+
+def test_an_edit_list_with_a_cut_gives_the_frames_that_it_shows(tmp_path):
+    source = pattern(tmp_path / "in.mp4", "-an -output_ts_offset 1")
+    data = bytearray(source.read_bytes())
+    # Its two entries become 0.4 s from the start and 0.6 s from 1.2 s, of 12,800 ticks each.
+    entries = data.index(b"elst") + 12
+    data[entries : entries + 24] = struct.pack(">6i", 400, 1024, 1 << 16, 600, 16384, 1 << 16)
+    source.write_bytes(data)
+
+    redact(source, tmp_path / "out.mp4")
+
+    assert shown(tmp_path / "out.mp4") == pytest.approx(np.arange(25) / 25, abs=1e-3)
 
 
 def test_frames_without_a_stamp_do_not_delay_the_rest(tmp_path):

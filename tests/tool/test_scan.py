@@ -90,7 +90,7 @@ def test_other_kinds_of_file_give_the_same_events_and_their_clips(video, tmp_pat
 
 
 def test_sound_that_outlasts_the_video_is_no_damage(video, tmp_path):
-    options = "-f lavfi -i sine=d=120:r=8000 -map 0:v -map 1 -c:v copy -c:a pcm_u8"
+    options = "-f lavfi -i sine=d=120:r=8000 -map 0:v -map 1 -c:v libx264 -c:a pcm_u8"
 
     events, log = scan(ffmpeg(video, tmp_path / "long-sound.mov", options))
 
@@ -210,7 +210,9 @@ def test_an_unreadable_file_does_not_stop_the_others(video, tmp_path):
         assert re.search(f"cudavision: {name}: Not scanned: .*{cause}", log)
 
 
-@pytest.mark.parametrize("name", ["cut.mkv", "cut.mp4", "holed.mp4", "holed.mkv", "holed.ts"])
+@pytest.mark.parametrize(
+    "name", ["cut.mkv", "cut.mp4", "cut.flv", "holed.mp4", "holed.mkv", "holed.ts"]
+)
 def test_a_damaged_file_gives_what_can_be_read(video, tmp_path, name):
     path = ffmpeg(video, tmp_path / name, "-an -c copy -movflags faststart")
     frames = ffprobe(path, "-show_packets")["packets"]

@@ -9,27 +9,33 @@
 
 #define END_TOLERANCE (2 * GST_SECOND)
 
-/* In other files, durations and places are estimated from the bit rate or from
- * clocks that may jump. */
-static gboolean
-has_index (const GstCaps *container)
+typedef struct
 {
-  static const gchar *const types[] = { "video/quicktime", "video/x-matroska",
-    "video/webm", "video/x-msvideo", "application/x-3gp", NULL };
+  const gchar *type;
+  gboolean has_index, is_matroska;
+} Container;
 
-  return container &&
-      g_strv_contains (types,
-          gst_structure_get_name (gst_caps_get_structure (container, 0)));
-}
-
-static gboolean
-is_matroska (const GstCaps *container)
+/* Those that state their duration. In other files it is estimated, from the bit
+ * rate or from clocks that may jump. */
+static const Container *
+find_container (const GstCaps *caps)
 {
-  const gchar *type =
-      gst_structure_get_name (gst_caps_get_structure (container, 0));
+  static const Container containers[] = {
+    { "video/quicktime", .has_index = TRUE },
+    { "application/x-3gp", .has_index = TRUE },
+    { "video/x-msvideo", .has_index = TRUE },
+    { "video/x-matroska", .has_index = TRUE, .is_matroska = TRUE },
+    { "video/webm", .has_index = TRUE, .is_matroska = TRUE },
+    { "video/x-flv", .has_index = FALSE },
+    { "video/x-ms-asf", .has_index = FALSE },
+  };
 
-  return g_str_equal (type, "video/x-matroska") ||
-      g_str_equal (type, "video/webm");
+  for (guint i = 0; caps && i < G_N_ELEMENTS (containers); i++) {
+    if (gst_structure_has_name (
+            gst_caps_get_structure (caps, 0), containers[i].type))
+      return &containers[i];
+  }
+  return NULL;
 }
 
 static GstVideoOrientationMethod
@@ -97,6 +103,7 @@ cuv_file_info_read (CuvFileInfo *file, const gchar *path, GError **error)
   GstElement *pipeline = reader ? cuv_reader_get_pipeline (reader) : NULL;
   GstElement *sink = reader ? cuv_bin_make (pipeline, "fakesink", error) : NULL;
   g_autoptr (GstPad) pad = NULL;
+  const Container *container;
   GstClockTime start, duration;
 
   *file = (CuvFileInfo){ .duration = GST_CLOCK_TIME_NONE };
@@ -110,15 +117,17 @@ cuv_file_info_read (CuvFileInfo *file, const gchar *path, GError **error)
   file->video = gst_caps_ref (cuv_reader_get_video_caps (reader));
   file->decoding.turn = find_turn (pad);
   start = find_origin (pad, &file->origin);
-  if (!has_index (cuv_reader_get_container_caps (reader)))
-    return check_size (file->video, error);
-  if (is_matroska (cuv_reader_get_container_caps (reader)))
+  container = find_container (cuv_reader_get_container_caps (reader));
+  if (container && container->is_matroska)
     file->start = start;
   duration = cuv_reader_get_duration (reader);
-  if (GST_CLOCK_TIME_IS_VALID (duration)) {
+  if (container && GST_CLOCK_TIME_IS_VALID (duration)) {
     /* Some muxers count the duration from timestamp 0. */
-    file->duration = duration - (file->start < duration ? file->start : 0);
-    file->seeks_exactly = file->origin == 0 && can_seek (pipeline);
+    GstClockTime lead = MAX (file->start, file->origin);
+
+    file->duration = duration - (lead < duration ? lead : 0);
+    file->seeks_exactly =
+        container->has_index && file->origin == 0 && can_seek (pipeline);
   }
   return check_size (file->video, error);
 }

@@ -3,13 +3,12 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #include "common/console.h"
 #include "common/demuxing.h"
 #include "common/runtime.h"
+#include "common/signals.h"
 #include "file/refuse.h"
 
 #define TICK (100 * GST_MSECOND)
@@ -32,55 +31,16 @@ struct CuvReader
   gpointer message_data, share_data;
   GstClockTime start, stop;
   gboolean is_for_copy;
-  gboolean was_refused; /* the stream, by an element that will not drain */
+  gboolean is_jammed; /* by an error that no end of stream will follow */
 
   /* Written by streaming threads. */
   GstCaps *video_caps, *container_caps;
   GPtrArray *sound_caps;
   GstClockTime movie_duration;
   _Atomic guint64 n_bytes, position, sound_end;
+  atomic_int n_open_sounds;
   atomic_bool has_skipped;
 };
-
-static atomic_int stop_signal;
-
-static void
-on_signal (int number)
-{
-  stop_signal = number;
-}
-
-void
-cuv_readers_stop_on_signals (void)
-{
-  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
-  struct sigaction action = { .sa_handler = on_signal,
-    .sa_flags = SA_RESETHAND | SA_RESTART };
-  struct sigaction before;
-
-  /* A file that reaches its limit is then an error like a full disk. */
-  (void) signal (SIGXFSZ, SIG_IGN);
-  for (guint i = 0; i < G_N_ELEMENTS (numbers); i++) {
-    /* As under nohup. */
-    if (sigaction (numbers[i], NULL, &before) == 0 &&
-        before.sa_handler != SIG_IGN)
-      sigaction (numbers[i], &action, NULL);
-  }
-}
-
-gint
-cuv_readers_get_signal (void)
-{
-  return stop_signal;
-}
-
-int
-cuv_readers_finish (int status)
-{
-  if (stop_signal && status != EXIT_SUCCESS)
-    (void) raise (stop_signal);
-  return status;
-}
 
 GstClockTime
 cuv_get_stream_time (GstPad *pad, GstBuffer *buffer)
@@ -127,9 +87,12 @@ static GstPadProbeReturn
 on_sound (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 {
   CuvReader *self = data;
-  GstClockTime time =
-      cuv_get_stream_time (pad, GST_PAD_PROBE_INFO_BUFFER (probe));
+  GstClockTime time = GST_CLOCK_TIME_NONE;
 
+  if (probe->type & GST_PAD_PROBE_TYPE_BUFFER)
+    time = cuv_get_stream_time (pad, probe->data);
+  else if (GST_EVENT_TYPE (probe->data) == GST_EVENT_EOS)
+    self->n_open_sounds--;
   if (GST_CLOCK_TIME_IS_VALID (time) && time > self->sound_end)
     self->sound_end = time;
   return GST_PAD_PROBE_OK;
@@ -166,7 +129,10 @@ on_stream (GstElement *parser, GstPad *pad, CuvReader *self)
     if (self->sound_caps->len < self->sound_sinks->len)
       sink = self->sound_sinks->pdata[self->sound_caps->len];
     g_ptr_array_add (self->sound_caps, gst_caps_ref (caps));
-    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_sound, self, NULL);
+    self->n_open_sounds++;
+    gst_pad_add_probe (pad,
+        GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+        on_sound, self, NULL);
   } else if (!gst_pad_is_linked (self->video_sink) &&
       (g_str_has_prefix (type, "video/") ||
           g_str_has_prefix (type, "image/"))) {
@@ -265,7 +231,7 @@ cuv_reader_new (const gchar *path, GError **error)
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
   self->stop = GST_CLOCK_TIME_NONE;
   self->position = self->movie_duration = GST_CLOCK_TIME_NONE;
-  if (stop_signal) {
+  if (cuv_readers_get_signal ()) {
     g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FILE, "Interrupted");
     return NULL;
   }
@@ -390,7 +356,8 @@ explain (CuvReader *self, GstMessage *message, GError **error)
   gst_message_parse_error_details (message, &facts);
   if (facts)
     gst_structure_get_int (facts, "flow-return", &flow);
-  self->was_refused = flow == GST_FLOW_NOT_NEGOTIATED;
+  self->is_jammed =
+      flow == GST_FLOW_NOT_NEGOTIATED || GST_IS_VIDEO_DECODER (message->src);
   length = strlen (cause->message);
   if (length > 0 && cause->message[length - 1] == '.')
     cause->message[length - 1] = '\0';
@@ -410,8 +377,9 @@ explain (CuvReader *self, GstMessage *message, GError **error)
       cause->code != GST_STREAM_ERROR_CODEC_NOT_FOUND;
   g_set_error_literal (error, CUV_ERROR,
       is_in_stream ? CUV_ERROR_BAD_INPUT : CUV_ERROR_BAD_FILE,
-      self->was_refused ? "GStreamer cannot handle the format of a stream"
-                        : cause->message);
+      flow == GST_FLOW_NOT_NEGOTIATED
+          ? "GStreamer cannot handle the format of a stream"
+          : cause->message);
   return FALSE;
 }
 
@@ -425,7 +393,7 @@ wait_for (CuvReader *self, GstMessageType type, GError **error)
     g_autoptr (GstMessage) message =
         gst_bus_timed_pop_filtered (bus, TICK, type | GST_MESSAGE_ERROR);
 
-    if (stop_signal)
+    if (cuv_readers_get_signal ())
       return CUV_REFUSE (error, "Interrupted");
     if (message)
       return GST_MESSAGE_TYPE (message) == type ||
@@ -465,6 +433,27 @@ cuv_reader_seek (CuvReader *self, GstClockTime start, GstClockTime stop)
   return seek (self, start, stop);
 }
 
+/* Sound that is passed over has no sink, so the pipeline ends without it. If
+ * the video ends early, only the sound's end tells that from damage. */
+static void
+wait_for_sound (CuvReader *self)
+{
+  GstClockTime duration = cuv_reader_get_duration (self), end = 0;
+
+  if (GST_CLOCK_TIME_IS_VALID (self->stop) ||
+      !GST_CLOCK_TIME_IS_VALID (duration) ||
+      self->position + FIRST_STEP_PAST_DAMAGE >= duration)
+    return;
+  for (guint idle = 0; self->n_open_sounds > 0 && idle < PATIENCE_TICKS &&
+       !cuv_readers_get_signal ();
+       idle++) {
+    g_usleep (TICK / GST_USECOND);
+    if (end != self->sound_end)
+      idle = 0;
+    end = self->sound_end;
+  }
+}
+
 gboolean
 cuv_reader_run (CuvReader *self, GError **error)
 {
@@ -472,12 +461,14 @@ cuv_reader_run (CuvReader *self, GError **error)
   GError *problem = NULL;
 
   gst_element_set_state (self->pipeline, GST_STATE_PLAYING);
-  if (wait_for (self, GST_MESSAGE_EOS, &problem))
+  if (wait_for (self, GST_MESSAGE_EOS, &problem)) {
+    wait_for_sound (self);
     return TRUE;
+  }
   /* A demuxer that gives up ends its streams, and decoders still hold frames.
    */
   if (problem->code == CUV_ERROR_BAD_INPUT && self->n_bytes > 0 &&
-      !self->was_refused) {
+      !self->is_jammed) {
     GstMessage *end =
         gst_bus_timed_pop_filtered (bus, DRAIN_TIME, GST_MESSAGE_EOS);
 
@@ -506,6 +497,9 @@ cuv_reader_run_past_damage (
   gboolean ok = cuv_reader_run (self, &problem);
   GstClockTime reached = self->position, step = FIRST_STEP_PAST_DAMAGE;
 
+  /* The video is only shorter than its sound. */
+  if (ok && self->sound_end + step >= duration)
+    return TRUE;
   while ((ok || problem->code == CUV_ERROR_BAD_INPUT) &&
       GST_CLOCK_TIME_IS_VALID (reached) && GST_CLOCK_TIME_IS_VALID (duration) &&
       reached + step < duration && resume_at (self, reached + step)) {
@@ -533,9 +527,15 @@ cuv_reader_run_past_damage (
 }
 
 gboolean
-cuv_reader_has_skipped (CuvReader *self)
+cuv_reader_has_skipped (CuvReader *self, GstClockTime end)
 {
-  return self->has_skipped;
+  GstClockTime position = self->position;
+
+  /* Not every decoder says that it has given up. */
+  return self->has_skipped ||
+      (!GST_CLOCK_TIME_IS_VALID (self->stop) &&
+          GST_CLOCK_TIME_IS_VALID (position) &&
+          end + FIRST_STEP_PAST_DAMAGE < position);
 }
 
 GstClockTime

@@ -45,8 +45,9 @@ gboolean cuv_reader_run (CuvReader *self, GError **error);
  * later places until it finds more. */
 gboolean cuv_reader_run_past_damage (
     CuvReader *self, GstClockTime duration, GError **error);
-/* Whether a parser or decoder has passed over data that it could not use. */
-gboolean cuv_reader_has_skipped (CuvReader *self);
+/* Whether a parser or decoder has passed over data that it could not use. The
+ * decoded frames reached the stream time @end. */
+gboolean cuv_reader_has_skipped (CuvReader *self, GstClockTime end);
 
 /* As the file states it, once it is open, or GST_CLOCK_TIME_NONE. */
 GstClockTime cuv_reader_get_duration (CuvReader *self);
@@ -58,15 +59,6 @@ GstClockTime cuv_reader_get_sound_end (CuvReader *self);
 GstCaps *cuv_reader_get_video_caps (CuvReader *self);
 GPtrArray *cuv_reader_get_sound_caps (CuvReader *self);
 GstCaps *cuv_reader_get_container_caps (CuvReader *self);
-
-/* From now on SIGINT, SIGTERM and SIGHUP make every reader fail, so that the
- * caller can tidy up. A second one ends the process at once. */
-void cuv_readers_stop_on_signals (void);
-/* The signal that came, or 0. */
-gint cuv_readers_get_signal (void);
-/* Returns the exit @status. After a signal that made the job fail, the process
- * ends by that signal instead, so that a shell's loop stops too. */
-int cuv_readers_finish (int status);
 
 /* The stream time of @buffer, which is passing @pad, or
  * GST_CLOCK_TIME_NONE. */

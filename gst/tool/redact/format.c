@@ -41,28 +41,67 @@ pin_format (GstPad *pad)
   g_object_set (GST_PAD_PARENT (pad), "caps", caps, NULL);
 }
 
+typedef struct
+{
+  gboolean has_begun;
+  GstSegment segment; /* of the frames that come */
+} Shield;
+
+static GstPadProbeReturn
+on_frame (GstPad *pad, GstPadProbeInfo *probe, Shield *shield)
+{
+  GstBuffer *frame = gst_buffer_make_writable (probe->data);
+  guint64 time;
+
+  if (!shield->has_begun)
+    pin_format (pad);
+  shield->has_begun = TRUE;
+  GST_BUFFER_PTS (frame) =
+      gst_segment_to_running_time_full (
+          &shield->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (frame), &time) > 0
+      ? time
+      : 0;
+  probe->data = frame;
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+on_event (GstPadProbeInfo *probe, Shield *shield)
+{
+  GstEventType type = GST_EVENT_TYPE (probe->data);
+  GstSegment running_time;
+
+  /* Frames that an encoder reorders must not straddle the cuts of an edit list,
+   * so it gets one segment. */
+  if (type == GST_EVENT_SEGMENT) {
+    gst_event_copy_segment (probe->data, &shield->segment);
+    gst_segment_init (&running_time, GST_FORMAT_TIME);
+    gst_event_take (
+        (GstEvent **) &probe->data, gst_event_new_segment (&running_time));
+  }
+  /* It would pass a gap on ahead of that segment. */
+  return type == GST_EVENT_GAP ||
+          (shield->has_begun &&
+              (type == GST_EVENT_CAPS || type == GST_EVENT_SEGMENT))
+      ? GST_PAD_PROBE_DROP
+      : GST_PAD_PROBE_OK;
+}
+
 static GstPadProbeReturn
 shield_encoder (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 {
-  gboolean *has_begun = data;
+  Shield *shield = data;
 
-  if (probe->type & GST_PAD_PROBE_TYPE_BUFFER) {
-    if (!*has_begun)
-      pin_format (pad);
-    *has_begun = TRUE;
-  } else if (probe->type & GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM) {
-    GstEventType type = GST_EVENT_TYPE (probe->data);
-
-    /* The encoder would pass a gap on ahead of its segment. */
-    if (type == GST_EVENT_GAP || (type == GST_EVENT_CAPS && *has_begun))
-      return GST_PAD_PROBE_DROP;
-  } else if (GST_QUERY_TYPE (probe->data) == GST_QUERY_ALLOCATION &&
-      *has_begun) {
-    /* The encoder's pool fits only the caps that it knows. */
-    gst_query_add_allocation_meta (probe->data, GST_VIDEO_META_API_TYPE, NULL);
-    return GST_PAD_PROBE_HANDLED;
-  }
-  return GST_PAD_PROBE_OK;
+  if (probe->type & GST_PAD_PROBE_TYPE_BUFFER)
+    return on_frame (pad, probe, shield);
+  if (probe->type & GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM)
+    return on_event (probe, shield);
+  if (GST_QUERY_TYPE (probe->data) != GST_QUERY_ALLOCATION ||
+      !shield->has_begun)
+    return GST_PAD_PROBE_OK;
+  /* The encoder's pool fits only the caps that it knows. */
+  gst_query_add_allocation_meta (probe->data, GST_VIDEO_META_API_TYPE, NULL);
+  return GST_PAD_PROBE_HANDLED;
 }
 
 void
@@ -76,5 +115,5 @@ cuv_keep_first_format (GstPad *frames, GstElement *filter)
   gst_pad_add_probe (filtered,
       GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM | GST_PAD_PROBE_TYPE_BUFFER |
           GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
-      shield_encoder, g_new0 (gboolean, 1), g_free);
+      shield_encoder, g_new0 (Shield, 1), g_free);
 }

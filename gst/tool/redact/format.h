@@ -1,4 +1,4 @@
-/* Gives an encoder one format, whatever changes in mid-file. */
+/* Gives an encoder one format and one segment, whatever changes in mid-file. */
 #pragma once
 
 #include <gst/gst.h>

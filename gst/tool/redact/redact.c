@@ -11,6 +11,7 @@
 #include "common/files.h"
 #include "common/report.h"
 #include "common/runtime.h"
+#include "common/signals.h"
 #include "common/thumbnail.h"
 #include "file/refuse.h"
 #include "redact/hide.h"
@@ -169,8 +170,8 @@ search (Job *job, GError **error)
           reader, job->file.decoding, &job->detector, &job->footage, error))
     return FALSE;
   end = MAX (job->footage.end, cuv_reader_get_sound_end (reader));
-  damage = cuv_file_info_describe_damage (
-      &job->file, to_player_time (job, end), cuv_reader_has_skipped (reader));
+  damage = cuv_file_info_describe_damage (&job->file, to_player_time (job, end),
+      cuv_reader_has_skipped (reader, job->footage.end));
   if (damage)
     cuv_say ("%s: %s", job->input, damage);
   cuv_plan_make (&job->plan, &job->footage);
@@ -221,9 +222,9 @@ summarise (const Job *job)
   guint n_frames = job->footage.frames->len, n_doubts = job->plan.doubts->len;
 
   if (job->plan.n_tracks == 0)
-    return g_strdup_printf ("Found no face, and hid nothing, in %u frames; %u "
+    return g_strdup_printf ("Found no face, and hid nothing, in %u frame%s; %u "
                             "moment%s to review",
-        n_frames, n_doubts, n_doubts == 1 ? "" : "s");
+        n_frames, n_frames == 1 ? "" : "s", n_doubts, n_doubts == 1 ? "" : "s");
   return g_strdup_printf ("Hid faces in %u of %u frames; %u moment%s to review",
       job->plan.n_covered_frames, n_frames, n_doubts, n_doubts == 1 ? "" : "s");
 }

@@ -180,7 +180,8 @@ cuv_pass_run (CuvPass *pass, const CuvPassOrder *order)
   if (!reader)
     return;
   read_file (reader, &collector, &pass->error);
-  pass->has_skipped = cuv_reader_has_skipped (reader);
+  pass->has_skipped =
+      cuv_reader_has_skipped (reader, order->file->origin + pass->last);
   pass->sound_end =
       to_player_time (&collector, cuv_reader_get_sound_end (reader));
 }

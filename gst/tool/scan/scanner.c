@@ -8,6 +8,7 @@
 #include "common/console.h"
 #include "common/report.h"
 #include "common/runtime.h"
+#include "common/signals.h"
 #include "common/file-info.h"
 #include "scan/clips.h"
 #include "scan/event.h"
