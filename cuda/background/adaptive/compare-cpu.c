@@ -47,7 +47,8 @@ copy_levels (gint8 *levels, const guint32 *colors, gint length)
   for (gint x = -CUV_ADAPTIVE_BORDER; x < length + CUV_ADAPTIVE_BORDER; x++)
     levels[x] = (gint8) (cuv_luma (colors[x]) - 128);
   /* Textures are read in whole words. */
-  memset (levels + length + CUV_ADAPTIVE_BORDER, 0, 32);
+  for (gint x = length; x < CUV_ROUND_UP (length, 32); x++)
+    levels[x + CUV_ADAPTIVE_BORDER] = 0;
 }
 
 /* Fetches what 32 pixels need next, and the colours that the next row adds. */
