@@ -141,11 +141,11 @@ GST_START_TEST (test_back_ends_give_the_same_outlines)
 }
 GST_END_TEST
 
-/* Of a blob that goes steadily to the right for a second. */
+/* Of a blob that goes steadily on for a second. */
 typedef struct
 {
   gfloat width, height, cells, outline, fresh, relit, covered, habit, clutter;
-  gfloat pace; /* pixels a frame */
+  gfloat across, down; /* pixels a frame */
   CuvVerdict verdict;
 } Passage;
 
@@ -155,7 +155,7 @@ judge (const Passage *blob)
   g_autofree CuvTrail *trail = g_new0 (CuvTrail, 1);
 
   for (gint n = 0; n <= 10; n++) {
-    gfloat x = blob->pace * (gfloat) n;
+    gfloat x = blob->across * (gfloat) n, y = blob->down * (gfloat) n;
 
     cuv_trail_add (trail,
         &(CuvStep){ .moment.time = n * GST_SECOND / 10,
@@ -166,7 +166,9 @@ judge (const Passage *blob)
                 [CUV_MEASURE_X] = x + blob->width / 2,
                 [CUV_MEASURE_LEFT] = x,
                 [CUV_MEASURE_RIGHT] = x + blob->width,
-                [CUV_MEASURE_BOTTOM] = blob->height,
+                [CUV_MEASURE_Y] = y + blob->height / 2,
+                [CUV_MEASURE_TOP] = y,
+                [CUV_MEASURE_BOTTOM] = y + blob->height,
                 [CUV_MEASURE_CELLS] = blob->cells,
                 [CUV_MEASURE_HABIT] = blob->habit,
                 [CUV_MEASURE_CLUTTER] = blob->clutter } });
@@ -178,16 +180,18 @@ GST_START_TEST (test_things_are_told_from_their_likenesses)
 {
   /* Each likeness is followed by a thing that differs in one respect. */
   static const Passage blobs[] = {
-    { 24, 12, 14, 60, 18, 40, 30, 0, 0, 2, CUV_VERDICT_HAZE },
-    { 24, 12, 14, 60, 40, 40, 30, 0, 0, 2, CUV_VERDICT_TRAVELS },
-    { 18, 50, 24, 140, 110, 22, 5, 0, 0, 2, CUV_VERDICT_LIGHT },
-    { 18, 30, 24, 140, 110, 22, 5, 0, 0, 2, CUV_VERDICT_TRAVELS },
-    { 60, 36, 100, 500, 300, 40, 50, 0, 0, 1.5F, CUV_VERDICT_IN_PLACE },
-    { 60, 36, 100, 500, 300, 40, 200, 0, 0, 1.5F, CUV_VERDICT_TRAVELS },
-    { 24, 24, 28, 140, 70, 0, 25, 0.1F, 0.1F, 1.5F, CUV_VERDICT_HABITUAL },
-    { 24, 24, 28, 140, 70, 0, 25, 0.1F, 0, 1.5F, CUV_VERDICT_TRAVELS },
-    { 45, 35, 50, 200, 80, 0, 40, 0.3F, 0.3F, 6, CUV_VERDICT_HABITUAL },
-    { 45, 35, 50, 200, 160, 0, 40, 0.3F, 0.3F, 6, CUV_VERDICT_TRAVELS },
+    { 24, 12, 14, 60, 18, 40, 30, 0, 0, 2, 0, CUV_VERDICT_HAZE },
+    { 24, 12, 14, 60, 40, 40, 30, 0, 0, 2, 0, CUV_VERDICT_TRAVELS },
+    { 18, 50, 24, 140, 110, 22, 5, 0, 0, 2, 0, CUV_VERDICT_LIGHT },
+    { 18, 30, 24, 140, 110, 22, 5, 0, 0, 2, 0, CUV_VERDICT_TRAVELS },
+    { 60, 36, 100, 500, 300, 40, 50, 0, 0, 1.5F, 0, CUV_VERDICT_IN_PLACE },
+    { 60, 36, 100, 500, 300, 40, 200, 0, 0, 1.5F, 0, CUV_VERDICT_TRAVELS },
+    { 24, 24, 28, 140, 70, 0, 25, 0.1F, 0.1F, 1.5F, 0, CUV_VERDICT_HABITUAL },
+    { 24, 24, 28, 140, 70, 0, 25, 0.1F, 0, 1.5F, 0, CUV_VERDICT_TRAVELS },
+    { 45, 35, 50, 200, 80, 0, 40, 0.3F, 0.3F, 6, 0, CUV_VERDICT_HABITUAL },
+    { 45, 35, 50, 200, 160, 0, 40, 0.3F, 0.3F, 6, 0, CUV_VERDICT_TRAVELS },
+    { 7, 6, 5, 20, 18, 0, 0, 0, 0, 0, 3, CUV_VERDICT_FALLS },
+    { 7, 6, 5, 20, 18, 0, 0, 0, 0, 0, 1, CUV_VERDICT_TRAVELS },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (blobs); i++)

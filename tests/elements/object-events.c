@@ -117,6 +117,15 @@ visit_in_a_gale (gint ms)
   return lane;
 }
 
+/* Goes indoors at 2 s. Then a leaf tumbles about further along the way. */
+static TestLane
+visit_and_leaf (gint ms)
+{
+  CuvRect leaf = { 33 + ms / 100 % 2 * 2, 49, ms >= 2400 ? 3 : 0, 3 };
+
+  return ms <= 2000 ? visit (ms) : (TestLane){ .figure = leaf };
+}
+
 /* Plain, and wide enough to have no outline in its middle. */
 static TestLane
 van (gint ms)
@@ -267,6 +276,15 @@ GST_START_TEST (test_swaying_fog_and_shade_are_no_motion)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_speck_does_not_prolong_a_visit)
+{
+  g_auto (Camera) camera = camera_new (TEST_CPU, 100, "downscale=8");
+
+  film (&camera, visit_and_leaf, 4200);
+  test_room_expect (camera.harness, "+1000 -2000 ");
+}
+GST_END_TEST
+
 GST_START_TEST (test_a_narrow_zone_counts_while_a_thing_covers_it)
 {
   g_auto (Camera) camera = camera_new (
@@ -407,6 +425,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, test_a_new_view_is_learnt_at_once);
   tcase_add_test (tcase, test_swaying_fog_and_shade_are_no_motion);
   tcase_add_test (tcase, test_a_camera_that_shakes_and_rolls_sees_on);
+  tcase_add_test (tcase, test_a_speck_does_not_prolong_a_visit);
   tcase_add_test (tcase, test_a_narrow_zone_counts_while_a_thing_covers_it);
   tcase_add_test (tcase, test_an_object_counts_for_the_zones_that_it_is_in);
   tcase_add_test (

@@ -174,7 +174,10 @@ stirs (Candidate *candidate, const CuvStep *step)
     return candidate->proven == step->moment.time &&
         10 * now[CUV_MARK_FRESH] >= now[CUV_MEASURE_OUTLINE];
   candidate->rest = step->measures;
-  return now[CUV_MARK_FRESH] >= 2;
+  /* Fog or shade that it has merged with may go on without it. */
+  return now[CUV_MARK_FRESH] >= 2 &&
+      (candidate->proven == step->moment.time ||
+          now[CUV_MARK_FRESH] >= 1.5F * now[CUV_MARK_RELIT]);
 }
 
 static void
@@ -255,6 +258,11 @@ follow (CuvMovers *self, const CuvBlob *blob, guint id)
   CuvVerdict earlier = candidate->verdict;
 
   candidate->last_frame = self->n_frames;
+  /* A flake or a leaf must not take over the trust in a thing that has gone. */
+  if (cuv_trail_is_taken_over (&candidate->trail, &step)) {
+    candidate->trail.n_steps = 0;
+    candidate->is_confirmed = candidate->is_sure = FALSE;
+  }
   /* A thing that arrives must not inherit the past of a speck or a ghost. */
   if (!candidate->is_confirmed &&
       !cuv_trail_leads_to (&candidate->trail, &step))

@@ -111,6 +111,16 @@ cuv_trail_leads_to (const CuvTrail *trail, const CuvStep *next)
               next->measures.of[CUV_MEASURE_OUTLINE]);
 }
 
+gboolean
+cuv_trail_is_taken_over (const CuvTrail *trail, const CuvStep *next)
+{
+  const CuvStep *last = cuv_trail_get (trail, 0);
+
+  return last && next->measures.of[CUV_MEASURE_MISSED] > 0 &&
+      3 * next->measures.of[CUV_MEASURE_OUTLINE] <
+      last->measures.of[CUV_MEASURE_OUTLINE];
+}
+
 guint
 cuv_trail_find_onset (const CuvTrail *trail, guint n_steps)
 {

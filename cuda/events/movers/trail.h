@@ -67,6 +67,8 @@ gboolean cuv_trail_get_stretch (
     const CuvTrail *trail, gfloat seconds, CuvStretch *stretch);
 /* Whether @next looks like the blob of the last step. */
 gboolean cuv_trail_leads_to (const CuvTrail *trail, const CuvStep *next);
+/* Whether @next comes after an absence, and is far slighter than the last. */
+gboolean cuv_trail_is_taken_over (const CuvTrail *trail, const CuvStep *next);
 /* The age of the step at which a movement over the last @n_steps began. */
 guint cuv_trail_find_onset (const CuvTrail *trail, guint n_steps);
 

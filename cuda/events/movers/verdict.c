@@ -21,6 +21,7 @@ static const gfloat stretch_seconds[] = { 0.24F, 0.48F, 0.88F, 1.92F, 3.84F,
 #define LEAST_SIZE 6.0F
 #define LEAST_OUTLINE 10.0F
 #define LARGE_SIZE 20.0F
+#define TINY_SIZE 8.4F
 #define LARGEST_MOTE 14.0F
 #define LEAST_LOOMING 600.0F
 #define LEAST_OUTLINE_IN_CELL 3.5F
@@ -308,6 +309,9 @@ is_haze (const CuvStretch *stretch)
   const gfloat *mean = stretch->mean.of;
   gfloat outline = mean[CUV_MEASURE_OUTLINE], relit = mean[CUV_MARK_RELIT];
 
+  /* Smoke changes a wide patch, and has an outline along little of it. */
+  if (relit > 2 * outline)
+    return TRUE;
   return mean[CUV_MARK_FRESH] < 0.45F * outline &&
       (relit > MAX (outline, mean[CUV_MARK_COVERED]) ||
           (relit > outline / 3 &&
@@ -328,7 +332,7 @@ is_airborne (const CuvStretch *stretch, gfloat specks)
   gboolean is_figure = walks (stretch) && height_of (mean) >= 10;
   gboolean is_snowing = specks > SPECKS_OF_SNOW;
   /* Dust is tiny, or comes in company, or the scene shows through it. */
-  gboolean is_tiny = size < LARGEST_MOTE * 0.6F;
+  gboolean is_tiny = size < TINY_SIZE;
   gboolean has_company = specks > SPECKS_OF_DUST;
   gboolean is_mote = (is_tiny && has_company) ||
       (is_round && size < LARGEST_MOTE &&
@@ -342,6 +346,18 @@ is_airborne (const CuvStretch *stretch, gfloat specks)
     return FALSE;
   return stretch->seconds < FLIGHT_SECONDS || (is_snowing && !is_figure) ||
       is_mote;
+}
+
+/* Leaves, and snow before the sky, are dark. What is as tiny and on the ground
+ * is far off, and comes down the picture slowly. */
+static gboolean
+falls (const CuvStretch *stretch)
+{
+  gfloat size = size_of (&stretch->mean);
+  gfloat down = change_of (stretch, CUV_MEASURE_Y, FIRST, LAST);
+
+  return size < TINY_SIZE && down > 2 * size * stretch->seconds &&
+      down > fabsf (change_of (stretch, CUV_MEASURE_X, FIRST, LAST));
 }
 
 /* Among leaves, on water or while the camera turns, marks come and go all
@@ -458,6 +474,8 @@ judge_stretch (const CuvStretch *stretch, gfloat specks)
     return CUV_VERDICT_HAZE;
   if (is_airborne (stretch, specks))
     return CUV_VERDICT_AIRBORNE;
+  if (falls (stretch))
+    return CUV_VERDICT_FALLS;
   if (!grows && advance_of (stretch, TRUE) < travel / 3 &&
       advance_of (stretch, FALSE) < 2 * FAR_ENOUGH)
     return CUV_VERDICT_TETHERED;
@@ -515,6 +533,7 @@ cuv_verdict_explain (CuvVerdict verdict)
     [CUV_VERDICT_LIGHT] = "it is light or shade: the scene shows through",
     [CUV_VERDICT_HAZE] = "it fades in and out, like fog or smoke",
     [CUV_VERDICT_AIRBORNE] = "it is small and bright, like snow or an insect",
+    [CUV_VERDICT_FALLS] = "it is tiny and falls, like a leaf",
     [CUV_VERDICT_TETHERED] = "it has not left its place",
     [CUV_VERDICT_THREADLIKE] = "it is thin and bright, like a cobweb",
     [CUV_VERDICT_HABITUAL] = "something often stirs there",
