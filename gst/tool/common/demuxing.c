@@ -3,6 +3,17 @@
 
 #define BOX_HEADER 8
 
+/* GStreamer's macros read without regard to alignment. */
+static guint64
+read_number (const guint8 *bytes, gsize width)
+{
+  guint64 number = 0;
+
+  for (gsize i = 0; i < width; i++)
+    number = number << 8 | bytes[i];
+  return number;
+}
+
 static gboolean
 is_box (const guint8 *box, const gchar *type)
 {
@@ -14,7 +25,7 @@ static gsize
 find_box (const guint8 *parent, gsize size, const gchar *type)
 {
   for (gsize at = BOX_HEADER; at + BOX_HEADER <= size;
-       at += MAX (GST_READ_UINT32_BE (parent + at), BOX_HEADER)) {
+       at += MAX (read_number (parent + at, 4), BOX_HEADER)) {
     if (is_box (parent + at, type))
       return at;
   }
@@ -27,8 +38,7 @@ static void
 take_duration (guint8 *movie, gsize size, GstClockTime *duration)
 {
   gsize header = find_box (movie, size, "mvhd"), width, place;
-  guint64 ticks;
-  guint32 rate;
+  guint64 rate, ticks;
 
   if (!header || header + BOX_HEADER >= size || find_box (movie, size, "mvex"))
     return;
@@ -37,9 +47,8 @@ take_duration (guint8 *movie, gsize size, GstClockTime *duration)
   place = header + BOX_HEADER + 4 + 2 * width + 4;
   if (place + width > size)
     return;
-  rate = GST_READ_UINT32_BE (movie + place - 4);
-  ticks = width == 8 ? GST_READ_UINT64_BE (movie + place)
-                     : GST_READ_UINT32_BE (movie + place);
+  rate = read_number (movie + place - 4, 4);
+  ticks = read_number (movie + place, width);
   if (rate > 0 && ticks > 0)
     *duration = gst_util_uint64_scale (ticks, GST_SECOND, rate);
   memset (movie + place, 0, width);
@@ -57,7 +66,7 @@ on_bytes (GstPad *pad, GstPadProbeInfo *probe, gpointer duration)
 
   if (gst_buffer_extract (bytes, 0, start, BOX_HEADER) == BOX_HEADER &&
       is_box (start, "moov") &&
-      GST_READ_UINT32_BE (start) == gst_buffer_get_size (bytes) &&
+      read_number (start, 4) == gst_buffer_get_size (bytes) &&
       gst_buffer_map (bytes, &map, GST_MAP_READWRITE)) {
     take_duration (map.data, map.size, duration);
     gst_buffer_unmap (bytes, &map);
