@@ -151,6 +151,24 @@ GST_START_TEST (test_changing_light_is_followed_even_behind_an_object)
 }
 GST_END_TEST
 
+GST_START_TEST (test_an_object_that_creeps_is_not_learnt_with_changing_light)
+{
+  g_autoptr (Trial) trial = trial_new ();
+
+  trial_show (trial, (TestStage){ 0 }, 20);
+  for (gint i = 0; i < 80; i++) {
+    /* It comes in a column at a time, each too thin to be foreground. */
+    TestStage stage = { .object = { i / 4 - 30, 20, 30, 40 },
+      .extra_light = 2 * ABS (i % 40 - 20) - 40 };
+
+    if (i == 60)
+      trial_clear_tally (trial);
+    trial_show (trial, stage, 1);
+  }
+  trial_assert_f_measure (trial, 0.9);
+}
+GST_END_TEST
+
 GST_START_TEST (test_water_is_learnt_and_a_boat_is_not)
 {
   g_autoptr (Trial) trial = trial_new ();
@@ -399,6 +417,8 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, test_a_large_object_that_appears_at_once_stays_whole);
   tcase_add_test (tcase, test_a_ghost_goes_within_forty_frames);
   tcase_add_test (tcase, test_changing_light_is_followed_even_behind_an_object);
+  tcase_add_test (
+      tcase, test_an_object_that_creeps_is_not_learnt_with_changing_light);
   tcase_add_test (tcase, test_water_is_learnt_and_a_boat_is_not);
   tcase_add_test (tcase, test_a_gust_in_a_tree_is_not_motion);
   tcase_add_test (tcase, test_heavy_noise_is_known_after_warm_up);

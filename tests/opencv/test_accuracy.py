@@ -22,7 +22,7 @@ FLOORS = {
     "canoe": 0.96,
     "fall": 0.86,
     "highway": 0.955,
-    "illumination": 0.69,
+    "illumination": 0.7,
 }
 
 

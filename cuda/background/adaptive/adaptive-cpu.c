@@ -162,18 +162,28 @@ find_view (const CuvAdaptiveJob *job)
   cuv_view_commit (job, shift, bins);
 }
 
+CUV_INLINE void
+expect_with_gain (const CuvAdaptiveJob *job, gint y, gint gain)
+{
+  ptrdiff_t at = cuv_adaptive_at (job, 0, y);
+  ptrdiff_t place = cuv_adaptive_place (&job->scene, job->view->shift, 0, y);
+
+  CUV_INDEPENDENT
+  for (gint x = 0; x < job->frame.width; x++)
+    job->expected[at + x] = cuv_adaptive_expect (
+        &job->scene, place + x, gain, job->picture[at + x]);
+}
+
 CUV_VECTORIZED static void
 expect_row (const CuvAdaptiveJob *shared, gint y)
 {
   const CuvAdaptiveJob job = *shared;
-  gint gain = job.view->gain;
-  ptrdiff_t at = cuv_adaptive_at (&job, 0, y);
-  ptrdiff_t place = cuv_adaptive_place (&job.scene, job.view->shift, 0, y);
 
-  CUV_INDEPENDENT
-  for (gint x = 0; x < job.frame.width; x++)
-    job.expected[at + x] =
-        cuv_adaptive_expect (&job.scene, place + x, gain, job.picture[at + x]);
+  /* In steady light the code is shorter. */
+  if (job.view->gain == 0)
+    expect_with_gain (&job, y, 0);
+  else
+    expect_with_gain (&job, y, job.view->gain);
   repeat_edges (shared, job.expected, y);
 }
 

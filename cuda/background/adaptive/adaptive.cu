@@ -356,7 +356,7 @@ adaptive_learn (const __grid_constant__ CuvAdaptiveJob job)
     return;
   cuv_adaptive_follow (
       &job, &view, cuv_adaptive_at (&job, x, y), place, standing);
-  if (cuv_adaptive_needs_revising (&job, &view, x, y, place, standing))
+  if (cuv_adaptive_needs_revising (&job, x, y, place, standing))
     cuv_adaptive_revise (&job, x, y, place, standing);
 }
 

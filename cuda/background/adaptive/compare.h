@@ -19,6 +19,9 @@
 #define CUV_SHADOW_HUE_LEVELS 6
 #define CUV_SHADOW_HUE_SHARE 6
 #define CUV_SHADOW_ROUGHNESS 20
+/* The same for a change of light, and how far it goes, in 128ths. */
+#define CUV_LIGHT_ROUGHNESS 8
+#define CUV_LIGHT_RANGE 32
 
 /* The evidence word. Its score rises from 0 at half the threshold to the most
  * at one and a half times. Age and ghost are copies of the scene's, for
@@ -30,7 +33,8 @@
 #define CUV_EVIDENCE_RECOLORED 0x100
 #define CUV_EVIDENCE_NEAR_MISS 0x200
 #define CUV_EVIDENCE_AGE_SHIFT 10
-#define CUV_EVIDENCE_MAX_AGE 63
+#define CUV_EVIDENCE_MAX_AGE 31
+#define CUV_EVIDENCE_RELIT 0x8000
 #define CUV_EVIDENCE_UNREST_SHIFT 16
 #define CUV_EVIDENCE_MAX_UNREST 3
 #define CUV_EVIDENCE_TEXTURED 0x40000
@@ -51,7 +55,7 @@ CUV_INLINE uint32_t
 cuv_adaptive_expect (const CuvAdaptiveScene *scene, ptrdiff_t place,
     int32_t gain, uint32_t color)
 {
-  uint32_t mean = cuv_scene_relit_color (scene, place, gain);
+  uint32_t mean = cuv_color_of_mean (cuv_scene_relit_mean (scene, place, gain));
   uint32_t expected = scene->slack[place] ? mean : color;
   uint32_t ratio = cuv_min (255,
       cuv_quotient ((cuv_luma (color) + 4) * 128, cuv_luma (expected) + 4));
@@ -173,20 +177,40 @@ cuv_adaptive_keeps_hue (const CuvAdaptiveJob *job, ptrdiff_t at)
       128 * CUV_SHADOW_HUE_LEVELS + (128 - ratio) * CUV_SHADOW_HUE_SHARE;
 }
 
-/* A shadow dims all channels alike, and its neighbours about as much. */
-CUV_INLINE bool
-cuv_adaptive_is_shaded (
+/* How unevenly the brightness has changed around a pixel. Edges of the scene
+ * get an allowance, as they never stand quite still. */
+CUV_INLINE int32_t
+cuv_adaptive_roughness (
     const CuvAdaptiveJob *job, ptrdiff_t at, int32_t contrast)
 {
   const uint32_t *expected = job->expected + at;
-  int32_t ratio = cuv_pixel_channel (*expected, 3);
-  int32_t roughness =
-      cuv_slope (expected, 1, 3) + cuv_slope (expected, job->stride, 3);
+
+  return cuv_slope (expected, 1, 3) + cuv_slope (expected, job->stride, 3) -
+      (contrast >> 3);
+}
+
+/* A shadow dims all channels alike, and its neighbours about as much. */
+CUV_INLINE bool
+cuv_adaptive_is_shaded (
+    const CuvAdaptiveJob *job, ptrdiff_t at, int32_t roughness)
+{
+  int32_t ratio = cuv_pixel_channel (job->expected[at], 3);
 
   return (ratio >= job->darkest_shadow) & (ratio < 128) &
       cuv_adaptive_keeps_hue (job, at) &
-      (roughness <=
-          CUV_SHADOW_ROUGHNESS + job->shadow_hardness + (contrast >> 3));
+      (roughness <= CUV_SHADOW_ROUGHNESS + job->shadow_hardness);
+}
+
+/* Light changes a little at a time, and neighbours alike. An object that creeps
+ * along changes as little, but by its edges. */
+CUV_INLINE bool
+cuv_adaptive_is_relit (
+    const CuvAdaptiveJob *job, ptrdiff_t at, int32_t roughness)
+{
+  int32_t ratio = cuv_pixel_channel (job->expected[at], 3);
+
+  return (cuv_gap (ratio, 128) < CUV_LIGHT_RANGE) &
+      (roughness <= CUV_LIGHT_ROUGHNESS);
 }
 
 CUV_INLINE uint32_t
@@ -196,10 +220,12 @@ cuv_adaptive_evidence (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place,
   int32_t score = cuv_quotient (
       distance * job->sensitivity, threshold * 256 / CUV_MAX_SCORE);
   int32_t recoloring = cuv_color_distance (job->picture[at], job->expected[at]);
+  int32_t roughness = cuv_adaptive_roughness (job, at, contrast);
   uint32_t age = cuv_min (job->scene.age[place], CUV_EVIDENCE_MAX_AGE);
 
   return cuv_clamp (score - CUV_MAX_SCORE / 2, 0, CUV_MAX_SCORE) |
-      cuv_adaptive_is_shaded (job, at, contrast) * CUV_EVIDENCE_SHADED |
+      cuv_adaptive_is_shaded (job, at, roughness) * CUV_EVIDENCE_SHADED |
+      cuv_adaptive_is_relit (job, at, roughness) * CUV_EVIDENCE_RELIT |
       (recoloring * job->sensitivity > threshold * 16 * CUV_RECOLORED_FROM) *
       CUV_EVIDENCE_RECOLORED |
       (distance * 16 > threshold * CUV_NEAR_MISS_FROM) *

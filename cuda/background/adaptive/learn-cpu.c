@@ -73,7 +73,7 @@ follow_word (const CuvAdaptiveJob *job, const CuvAdaptiveView *view, gint first,
     cuv_adaptive_follow (
         job, view, at + i, place + i, cuv_standing_of_bit (standings, i));
   for (gint i = 0; i < length; i++)
-    busy |= cuv_adaptive_needs_revising (job, view, first + i, y, place + i,
+    busy |= cuv_adaptive_needs_revising (job, first + i, y, place + i,
                 cuv_standing_of_bit (standings, i))
         << i;
   return busy;
@@ -119,11 +119,11 @@ learn_row (const CuvAdaptiveJob *shared, gint y)
     gint length = MIN (32, job.frame.width - first);
     /* The code for the usual word is shorter, as it knows these values. */
     gboolean is_usual = length == 32 && view.gain == 0 &&
+        view.unrest <= CUV_UNREST_FROM &&
         !(standings.near_foreground | standings.shadow);
     guint32 busy = is_usual
-        ? follow_word (&job,
-              &(CuvAdaptiveView){ .shift = view.shift, .unrest = view.unrest },
-              first, y, 32, (CuvStanding){ 0 })
+        ? follow_word (&job, &(CuvAdaptiveView){ .shift = view.shift }, first,
+              y, 32, (CuvStanding){ 0 })
         : follow_word (&job, &view, first, y, length, standings);
 
     list_bits (&foreground, first, standings.foreground);

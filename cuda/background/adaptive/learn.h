@@ -30,17 +30,17 @@
 /* A pixel with this much slack is restless, and renews its samples faster. */
 #define CUV_RESTLESS_FROM 64
 #define CUV_RESTLESS_HASTE 4
-/* So do all pixels while the light changes, and their means follow closely. */
+/* While the light changes, the means of relit pixels follow it closely. */
 #define CUV_UNREST_FROM 96
-#define CUV_UNREST_HASTE 8
-#define CUV_UNREST_MEAN_RATE 1024
+#define CUV_RELIT_MEAN_RATE 3584
 /* 16ths of new samples that come from a neighbour. */
 #define CUV_NEIGHBOR_SHARE 4
 
 /* A pixel's fields of the scene. Loaded together, they cost one wait. */
 typedef struct
 {
-  CuvUshort y, u, v, age;
+  CuvMean mean;
+  CuvUshort age;
   CuvShort slack, ghost, blinks, trust, flutter, last_luma, still;
 } CuvRecord;
 
@@ -132,12 +132,12 @@ cuv_adaptive_see_first (
 }
 
 CUV_INLINE CuvRecord
-cuv_record_load (const CuvAdaptiveScene *scene, ptrdiff_t place)
+cuv_record_load (const CuvAdaptiveScene *scene, ptrdiff_t place, int32_t gain)
 {
-  CuvRecord record = { scene->mean[0][place], scene->mean[1][place],
-    scene->mean[2][place], scene->age[place], scene->slack[place],
-    scene->ghost[place], scene->blinks[place], scene->trust[place],
-    scene->flutter[place], scene->last_luma[place], scene->still[place] };
+  CuvRecord record = { cuv_scene_relit_mean (scene, place, gain),
+    scene->age[place], scene->slack[place], scene->ghost[place],
+    scene->blinks[place], scene->trust[place], scene->flutter[place],
+    scene->last_luma[place], scene->still[place] };
 
   return record;
 }
@@ -146,9 +146,9 @@ CUV_INLINE void
 cuv_record_store (
     const CuvAdaptiveScene *scene, ptrdiff_t place, const CuvRecord *record)
 {
-  scene->mean[0][place] = record->y;
-  scene->mean[1][place] = record->u;
-  scene->mean[2][place] = record->v;
+  scene->mean[0][place] = record->mean.y;
+  scene->mean[1][place] = record->mean.u;
+  scene->mean[2][place] = record->mean.v;
   scene->slack[place] = record->slack;
   scene->age[place] = record->age;
   scene->ghost[place] = record->ghost;
@@ -229,13 +229,12 @@ cuv_record_grow_older (const CuvAdaptiveJob *job, CuvRecord *record,
 
 /* From @color to the mean, after rounding. */
 CUV_INLINE CuvShort
-cuv_record_distance (const CuvRecord *record, uint32_t color)
+cuv_mean_distance (CuvMean mean, uint32_t color)
 {
 #ifdef __CUDACC__
-  return cuv_color_distance (
-      color, cuv_color_of_mean (record->y, record->u, record->v));
+  return cuv_color_distance (color, cuv_color_of_mean (mean));
 #else
-  CuvUshort y = record->y + 128, u = record->u + 128, v = record->v + 128;
+  CuvUshort y = mean.y + 128, u = mean.u + 128, v = mean.v + 128;
 
   return cuv_short_gap (cuv_luma (color), y >> 8) +
       CUV_CHROMA_WEIGHT *
@@ -249,22 +248,21 @@ CUV_INLINE void
 cuv_adaptive_follow (const CuvAdaptiveJob *job, const CuvAdaptiveView *view,
     ptrdiff_t at, ptrdiff_t place, CuvStanding standing)
 {
-  CuvRecord record = cuv_record_load (&job->scene, place);
+  CuvRecord record = cuv_record_load (&job->scene, place, view->gain);
   uint32_t color = job->picture[at], evidence = job->evidence[at];
   CuvShort luma = cuv_luma (color);
   CuvShort change = cuv_short_gap (luma, record.last_luma);
   CuvShort clear = (standing.near_foreground | standing.shadow) ^ 1;
-  int32_t rate = clear *
-      cuv_max (job->rates.mean_rate,
-          (view->unrest > CUV_UNREST_FROM) * CUV_UNREST_MEAN_RATE);
+  CuvShort stray = cuv_mean_distance (record.mean, color);
+  /* Also beside an object, whose surroundings would else keep the old light. */
+  int32_t follows_light = (view->unrest > CUV_UNREST_FROM) &
+      ((evidence & CUV_EVIDENCE_RELIT) != 0) & (standing.foreground ^ 1);
+  int32_t rate = cuv_max (
+      clear * job->rates.mean_rate, follows_light * CUV_RELIT_MEAN_RATE);
 
-  record.y = cuv_relight (record.y, view->gain);
-
-  CuvShort stray = cuv_record_distance (&record, color);
-
-  record.y = cuv_mean_approach (record.y, color, 0, rate);
-  record.u = cuv_mean_approach (record.u, color, 1, rate);
-  record.v = cuv_mean_approach (record.v, color, 2, rate);
+  record.mean.y = cuv_mean_approach (record.mean.y, color, 0, rate);
+  record.mean.u = cuv_mean_approach (record.mean.u, color, 1, rate);
+  record.mean.v = cuv_mean_approach (record.mean.v, color, 2, rate);
   record.trust = cuv_trust_update (record.trust, evidence,
       cuv_adaptive_likeness (job, luma, record.slack), stray, change);
   record.last_luma = luma;
@@ -276,18 +274,16 @@ cuv_adaptive_follow (const CuvAdaptiveJob *job, const CuvAdaptiveView *view,
 
 /* 1 for foreground, and for background whose turn it is to give a sample. */
 CUV_INLINE uint32_t
-cuv_adaptive_needs_revising (const CuvAdaptiveJob *job,
-    const CuvAdaptiveView *view, int32_t x, int32_t y, ptrdiff_t place,
-    CuvStanding standing)
+cuv_adaptive_needs_revising (const CuvAdaptiveJob *job, int32_t x, int32_t y,
+    ptrdiff_t place, CuvStanding standing)
 {
   uint32_t evidence = job->evidence[cuv_adaptive_at (job, x, y)];
   int32_t fits = (evidence & CUV_EVIDENCE_SCORE) < CUV_STRONG_FROM;
   int32_t lasting_shadow = standing.shadow & (job->shadow_hardness > 0) &
       (job->scene.still[place] > 2 * CUV_CALM_FRAMES);
   int32_t restless = job->scene.slack[place] >= CUV_RESTLESS_FROM;
-  int32_t chance = job->rates.sample_chance *
-      (restless ? CUV_RESTLESS_HASTE : 1) *
-      (view->unrest > CUV_UNREST_FROM ? CUV_UNREST_HASTE : 1);
+  int32_t chance =
+      job->rates.sample_chance * (restless ? CUV_RESTLESS_HASTE : 1);
   int32_t draw = (int32_t) (cuv_adaptive_random (job, x, y) >> 16);
 
   return standing.foreground |

@@ -228,25 +228,40 @@ cuv_view_commit (
   view->unrest += (cuv_gap (gain, 0) * 256 - view->unrest) >> 3;
 }
 
-/* A mean luma in this frame's light. What was clipped to white stays so. */
+/* Y, U and V, in 256ths. */
+typedef struct
+{
+  CuvUshort y, u, v;
+} CuvMean;
+
 CUV_INLINE int32_t
-cuv_relight (int32_t mean, int32_t gain)
+cuv_relight_chroma (int32_t chroma, int32_t gain)
 {
-  return cuv_min (mean + (mean > 245 << 8 ? 0 : mean * gain >> 8), 255 << 8);
+  return cuv_clamp (chroma + ((chroma - (128 << 8)) * gain >> 8), 0, 255 << 8);
 }
 
-CUV_INLINE uint32_t
-cuv_color_of_mean (int32_t y, int32_t u, int32_t v)
-{
-  return cuv_color_pack ((y + 128) >> 8, (u + 128) >> 8, (v + 128) >> 8);
-}
-
-CUV_INLINE uint32_t
-cuv_scene_relit_color (
+/* The mean in this frame's light. What was clipped to white stays so. */
+CUV_INLINE CuvMean
+cuv_scene_relit_mean (
     const CuvAdaptiveScene *scene, ptrdiff_t place, int32_t gain)
 {
-  return cuv_color_of_mean (cuv_relight (scene->mean[0][place], gain),
-      scene->mean[1][place], scene->mean[2][place]);
+  int32_t y = scene->mean[0][place];
+  CuvMean mean = { scene->mean[0][place], scene->mean[1][place],
+    scene->mean[2][place] };
+
+  if (gain) {
+    mean.y = cuv_min (y + (y > 245 << 8 ? 0 : y * gain >> 8), 255 << 8);
+    mean.u = cuv_relight_chroma (mean.u, gain);
+    mean.v = cuv_relight_chroma (mean.v, gain);
+  }
+  return mean;
+}
+
+CUV_INLINE uint32_t
+cuv_color_of_mean (CuvMean mean)
+{
+  return cuv_color_pack (
+      (mean.y + 128) >> 8, (mean.u + 128) >> 8, (mean.v + 128) >> 8);
 }
 
 CUV_INLINE void
@@ -254,6 +269,6 @@ cuv_scene_render (const CuvAdaptiveJob *job, int32_t x, int32_t y)
 {
   ptrdiff_t place = cuv_adaptive_place (&job->scene, job->view->shift, x, y);
 
-  job->image[(size_t) y * job->frame.width + x] =
-      cuv_color_to_pixel (cuv_scene_relit_color (&job->scene, place, 0));
+  job->image[(size_t) y * job->frame.width + x] = cuv_color_to_pixel (
+      cuv_color_of_mean (cuv_scene_relit_mean (&job->scene, place, 0)));
 }
