@@ -37,6 +37,7 @@ struct CuvReader
   GstCaps *video_caps, *container_caps;
   GPtrArray *sound_caps;
   GstClockTime movie_duration;
+  GWeakRef newest_element; /* of the parser */
   _Atomic guint64 n_bytes, position, sound_end;
   atomic_int n_open_sounds;
   atomic_bool has_skipped;
@@ -160,6 +161,7 @@ on_type (GstElement *parser, GstPad *pad, GstCaps *caps, CuvReader *self)
 static void
 on_element (GstBin *parser, GstElement *element, CuvReader *self)
 {
+  g_weak_ref_set (&self->newest_element, element);
   cuv_demuxing_adjust (element, self->is_for_copy);
 }
 
@@ -258,6 +260,7 @@ void
 cuv_reader_free (CuvReader *self)
 {
   gst_element_set_state (self->pipeline, GST_STATE_NULL);
+  g_weak_ref_clear (&self->newest_element);
   gst_clear_object (&self->video_sink);
   g_ptr_array_unref (self->sound_sinks);
   gst_object_unref (self->pipeline);
@@ -383,6 +386,24 @@ explain (CuvReader *self, GstMessage *message, GError **error)
   return FALSE;
 }
 
+/* parsebin drops an error that a demuxer posts just as it is plugged. All that
+ * shows then is a thread that has come to rest without a stream. */
+static gboolean
+has_demuxer_given_up (CuvReader *self)
+{
+  g_autoptr (GstElement) element = g_weak_ref_get (&self->newest_element);
+  g_autoptr (GstPad) pad =
+      element ? gst_element_get_static_pad (element, "sink") : NULL;
+  gboolean has_given_up;
+
+  if (!pad || !GST_PAD_STREAM_TRYLOCK (pad))
+    return FALSE;
+  has_given_up = element->numsrcpads == 0 && !self->video_caps &&
+      gst_pad_get_task_state (pad) == GST_TASK_PAUSED;
+  GST_PAD_STREAM_UNLOCK (pad);
+  return has_given_up;
+}
+
 static gboolean
 wait_for (CuvReader *self, GstMessageType type, GError **error)
 {
@@ -390,6 +411,8 @@ wait_for (CuvReader *self, GstMessageType type, GError **error)
   guint64 n_bytes = 0;
 
   for (guint idle = 0; idle < PATIENCE_TICKS; idle++) {
+    /* Asked first, so that any error of its own is on the bus. */
+    gboolean has_given_up = has_demuxer_given_up (self);
     g_autoptr (GstMessage) message =
         gst_bus_timed_pop_filtered (bus, TICK, type | GST_MESSAGE_ERROR);
 
@@ -398,6 +421,8 @@ wait_for (CuvReader *self, GstMessageType type, GError **error)
     if (message)
       return GST_MESSAGE_TYPE (message) == type ||
           explain (self, message, error);
+    if (has_given_up)
+      return CUV_REFUSE (error, "It holds no video that GStreamer can read");
     if (self->on_share && type == GST_MESSAGE_EOS)
       self->on_share (find_share (self), self->share_data);
     if (n_bytes != self->n_bytes)
