@@ -7,8 +7,10 @@
 #include "device/portable.h"
 
 /* Compiles a plain loop once for each instruction set. ThreadSanitizer cannot
- * run the resolver, which the loader calls before the sanitizer has started. */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+ * run the resolver, which the loader calls before the sanitizer has started,
+ * and AddressSanitizer would take minutes to compile the same checks thrice. */
+#if defined(__x86_64__) && !defined(__clang__) && \
+    !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
 #define CUV_VECTORIZED \
   __attribute__ (( \
       target_clones ("arch=x86-64-v4", "arch=x86-64-v3", "default")))

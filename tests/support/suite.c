@@ -3,6 +3,21 @@
 
 #include "support/suite.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* GLib abandons the quark table that it makes while the loader starts it, which
+ * is after the first of these and before the second. */
+static void (*const before_libraries) (void)
+    __attribute__ ((used, section (".preinit_array"))) = __lsan_disable;
+
+__attribute__ ((constructor)) static void
+after_libraries (void)
+{
+  __lsan_enable ();
+}
+#endif
+
 #ifdef HAVE_CUDA
 #include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudamemory.h>
