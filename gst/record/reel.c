@@ -103,8 +103,10 @@ cue_sound (GstCudaVisionReel *self, GstClockTimeDiff time)
       (sound = gst_cuda_vision_history_get (&self->audio, self->next_sound)) &&
       sound->time < time)
     self->next_sound++;
-  return sound && sound->time - time < GST_CUDA_VISION_LONGEST_SILENCE ? sound
-                                                                       : NULL;
+  /* A trimmed file keeps frames from before its start, but not their sound. */
+  return sound && sound->time - MAX (time, 0) < GST_CUDA_VISION_LONGEST_SILENCE
+      ? sound
+      : NULL;
 }
 
 static gboolean

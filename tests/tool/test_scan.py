@@ -112,6 +112,22 @@ def test_clips_are_copies_with_sound_and_overwrite_nothing(video, tmp_path):
         assert float(ffprobe(path, "-show_streams")["streams"][1]["duration"]) > 6
 
 
+def test_a_file_trimmed_long_after_a_key_frame_gives_each_event_its_clip_with_sound(tmp_path):
+    keys = "-g 999 -force_key_frames 0,17"
+    sound = "-f lavfi -i sine=d=25:r=8000"
+    whole = draw(tmp_path / "whole.mp4", 25, [(11, 13), (20, 22)], f"{sound} {H264} {keys}")
+    trimmed = tmp_path / "trimmed.mp4"
+    trim = ["ffmpeg", "-v", "error", "-ss", "8", "-i", whole, "-c", "copy", trimmed]
+    subprocess.run(trim, check=True)
+
+    events, _ = scan(trimmed, "--clips", tmp_path / "clips")
+
+    assert_times(events, [(3, 5), (12, 14)])
+    paths = sorted((tmp_path / "clips").iterdir())
+    assert [event["clip"] for event in events] == list(map(str, paths))
+    assert all(len(packets(path, "a")) > 40 for path in paths)
+
+
 def test_zones_and_lines(video):
     zones = "--zones", f"Tür={RIGHT}", "--zones", "sky=0,0 1,0 1,0.1 0,0.1"
     events, _ = scan(video, *zones, env={"LC_ALL": "C"})

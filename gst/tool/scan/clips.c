@@ -29,6 +29,7 @@ typedef struct
   GArray *edges;
   guint next_edge;
   GstClockTime next_frame_time;
+  GstClockTime lead_in; /* by which a trimmed file's frames precede its start */
 
   guint n_saved; /* events that have their clip */
   GstClockTime saved_until, needed_until;
@@ -100,6 +101,19 @@ send_edges (Cutter *cutter, GstPad *video, GstClockTime until)
   }
 }
 
+static GstClockTime
+find_lead_in (GstPad *video, GstBuffer *frame)
+{
+  g_autoptr (GstEvent) event =
+      gst_pad_get_sticky_event (video, GST_EVENT_SEGMENT, 0);
+  const GstSegment *segment;
+
+  if (!event || !GST_BUFFER_PTS_IS_VALID (frame))
+    return 0;
+  gst_event_parse_segment (event, &segment);
+  return segment->start - MIN (segment->start, GST_BUFFER_PTS (frame));
+}
+
 /* Some formats stamp only a few frames, or none. */
 static GstPadProbeReturn
 on_frame (GstPad *video, GstPadProbeInfo *probe, gpointer data)
@@ -110,6 +124,8 @@ on_frame (GstPad *video, GstPadProbeInfo *probe, gpointer data)
 
   if (!GST_CLOCK_TIME_IS_VALID (time))
     time = cutter->next_frame_time;
+  if (cutter->next_frame_time == 0)
+    cutter->lead_in = find_lead_in (video, frame);
   cutter->next_frame_time = time + cuv_get_frame_duration (frame);
   send_edges (cutter, video, time);
   gst_pad_push_event (cutter->trigger,
@@ -169,6 +185,9 @@ on_message (const GstStructure *fields, gpointer data)
       !gst_structure_get (fields, "stream-time", G_TYPE_UINT64, &start,
           "duration", G_TYPE_UINT64, &duration, NULL))
     return;
+  /* Stream time cannot be negative. */
+  if (start == 0)
+    duration -= MIN (duration, cutter->lead_in);
   cutter->saved_until = start + duration - MIN (start, cutter->file->origin);
   for (; cutter->n_saved < cutter->events->len; cutter->n_saved++) {
     CuvEvent *event = cutter->events->pdata[cutter->n_saved];
