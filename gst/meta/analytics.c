@@ -13,16 +13,20 @@
 
 /* The meta copies its matrix whenever it grows, and grows by its first size. */
 #define ENTRIES_PER_STEP 64
-#define BYTES_PER_STEP 4096
+#define BYTES_PER_ENTRY 64
+#define BYTES_PER_STEP (ENTRIES_PER_STEP * BYTES_PER_ENTRY)
 
 /* Neither a cascade nor a motion region comes with a probability. */
 #define NO_CONFIDENCE 1.0f
 
 static GstAnalyticsRelationMeta *
-ensure_meta (GstBuffer *buffer)
+ensure_meta (GstBuffer *buffer, guint n_objects)
 {
-  GstAnalyticsRelationMetaInitParams sizes = { ENTRIES_PER_STEP,
-    BYTES_PER_STEP };
+  /* A detection and a track for each. */
+  gsize n_entries = CLAMP (2 * (gsize) n_objects, ENTRIES_PER_STEP,
+      2 * GST_CUDA_VISION_ANALYTICS_MAX_OBJECTS);
+  GstAnalyticsRelationMetaInitParams sizes = { n_entries,
+    n_entries * BYTES_PER_ENTRY };
   GstAnalyticsRelationMeta *meta =
       gst_buffer_get_analytics_relation_meta (buffer);
 
@@ -33,9 +37,9 @@ ensure_meta (GstBuffer *buffer)
 
 static void
 add_object (GstBuffer *buffer, GQuark label, const GstCudaVisionFinding *object,
-    guint64 track_base)
+    guint64 track_base, guint n_expected)
 {
-  GstAnalyticsRelationMeta *meta = ensure_meta (buffer);
+  GstAnalyticsRelationMeta *meta = ensure_meta (buffer, n_expected);
   GstAnalyticsODMtd detection;
   GstAnalyticsTrackingMtd track;
 
@@ -56,11 +60,11 @@ add_object (GstBuffer *buffer, GQuark label, const GstCudaVisionFinding *object,
 
 void
 gst_cuda_vision_analytics_add_object (GstBuffer *buffer, GQuark label,
-    const GstCudaVisionFinding *object, guint64 track_base)
+    const GstCudaVisionFinding *object, guint64 track_base, guint n_expected)
 {
 #ifdef HAVE_GST_ANALYTICS
   if (object->id < GST_CUDA_VISION_ANALYTICS_MAX_OBJECTS)
-    add_object (buffer, label, object, track_base);
+    add_object (buffer, label, object, track_base, n_expected);
   else if (object->id == GST_CUDA_VISION_ANALYTICS_MAX_OBJECTS)
     GST_WARNING (
         "Objects from id %d on are left out of the GstAnalytics metadata",
@@ -279,7 +283,7 @@ gst_cuda_vision_analytics_add_mask (GstBuffer *buffer,
     return;
   gst_mini_object_set_qdata (
       GST_MINI_OBJECT (mask->buffer), own_mask_quark (), mask->buffer, NULL);
-  gst_analytics_relation_meta_add_segmentation_mtd (ensure_meta (buffer),
+  gst_analytics_relation_meta_add_segmentation_mtd (ensure_meta (buffer, 0),
       gst_buffer_ref (mask->buffer), GST_SEGMENTATION_TYPE_SEMANTIC, n_values,
       values, 0, 0, frame_width, frame_height, &segmentation);
 #endif

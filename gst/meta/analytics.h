@@ -9,9 +9,9 @@
 
 /* From GStreamer 1.24, adds a detection, related to its track, whose id is
  * counted from @track_base. An object whose id is past the maximum is left out,
- * which is logged. */
+ * which is logged. @n_expected is about how many the caller adds in all. */
 void gst_cuda_vision_analytics_add_object (GstBuffer *buffer, GQuark label,
-    const GstCudaVisionFinding *object, guint64 track_base);
+    const GstCudaVisionFinding *object, guint64 track_base, guint n_expected);
 
 gboolean gst_cuda_vision_analytics_has_tracks (GstBuffer *buffer);
 

@@ -34,6 +34,7 @@ typedef struct
   GstStructure *fields;
   GValue *objects;
   guint64 track_base;
+  guint n_expected;
 } Page;
 
 GstCudaVisionWriter *
@@ -136,6 +137,7 @@ open_page (GstCudaVisionWriter *writer, GstBuffer *buffer, guint width,
 {
   Page page = { .writer = writer,
     .buffer = buffer,
+    .n_expected = n_expected,
     .fields = gst_cuda_vision_ensure_fields (
         buffer, GST_CUDA_VISION_OBJECTS_META_NAME) };
 
@@ -219,8 +221,8 @@ add_own (const Page *page, GstCudaVisionFinding *finding, GstStructure *used,
   roi->h = finding->box.height;
   roi->id = finding->id;
   roi->parent_id = finding->parent_id;
-  gst_cuda_vision_analytics_add_object (
-      page->buffer, page->writer->label, finding, page->track_base);
+  gst_cuda_vision_analytics_add_object (page->buffer, page->writer->label,
+      finding, page->track_base, page->n_expected);
 }
 
 /* Another plugin's box keeps its id only by entering our meta. */
@@ -488,8 +490,8 @@ gst_cuda_vision_writer_replace (GstCudaVisionWriter *writer, GstBuffer *buffer,
 {
   gboolean unsearched =
       is_unsearched (writer, buffer, replacement->findings->len);
-  Page page =
-      open_page (writer, buffer, replacement->width, replacement->height, 0);
+  Page page = open_page (writer, buffer, replacement->width,
+      replacement->height, replacement->n_tracks);
   GType roi_api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
   Renumbering ids;
   GValue old;
