@@ -64,7 +64,7 @@ if have_cuda
   algorithm_sources += configure_file(input: 'device/modules.c.in', output: 'modules.c',
     configuration: {'DECLARATIONS': '\n'.join(declarations), 'ENTRIES': '\n  '.join(entries)})
   algorithm_deps += [gmodule_dep,
-    declare_dependency(compile_args: ['-idirafter', toolkit / 'include'])]
+    declare_dependency(compile_args: '-idirafter' + (toolkit / 'include'))]
 endif
 
 algorithms_dep = declare_dependency(
