@@ -29,8 +29,8 @@ typedef struct
 gboolean bench_element (const gchar *description, const BenchFrames *frames,
     gint n_skipped, JsonObject *result, GError **error);
 
-/* Frame rate and CPU load of @n_streams copies of @description, which starts
- * with a source, in one pipeline. */
+/* Start-up time, frame rate, CPU load and memory of @n_streams copies of
+ * @description, which starts with a source, in one pipeline. */
 gboolean bench_streams (const gchar *description, gint n_streams,
     JsonObject *result, GError **error);
 

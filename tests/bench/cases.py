@@ -141,13 +141,7 @@ ELEMENT_CASES = [
     *(crowd("person", count) for count in (50, 1000, 10_000)),
 ]
 
-N_STREAMS = 32
 FOLLOWER = f'cudahaardetect profile="{WORKS["default-faces"].cascade}" search=motion'
-DECODER = "qtdemux ! h264parse ! nvh264dec ! video/x-raw(memory:CUDAMemory)"
-STREAM_CASES = {
-    "streams/decode/1080p": DECODER,
-    "streams/analyse/1080p": f"{DECODER} ! cudabgfg ! {FOLLOWER}",
-}
 
 SOAK_FRAMES = Frames("Megamind", 360, 264, 0, 200_000)
 SOAK_ELEMENTS = [

@@ -17,6 +17,7 @@ import cases
 import commands
 import cv2
 import peers
+import streams
 import tables
 from cases import Result
 from program import Program
@@ -27,7 +28,7 @@ PROFILED = {
 }
 USUAL = [
     *(case.name for case in cases.ELEMENT_CASES),
-    *cases.STREAM_CASES,
+    *streams.CASES,
     *peers.NAMES,
     *commands.NAMES,
 ]
@@ -83,16 +84,6 @@ def describe_machine() -> Result:
     }
 
 
-def measure_streams(program: Program, pipeline: str) -> Result:
-    if reason := program.obstacle(cases.GPU):
-        return {"skipped": reason}
-    clip = cases.WORKS["knn"].frames("1080p").h264(program.folder)
-    (result,) = program.run(
-        "--streams", str(cases.N_STREAMS), f'filesrc location="{clip}" ! {pipeline}'
-    )
-    return {"streams": cases.N_STREAMS, **result}
-
-
 def measure(program: Program, names: list[str], scratch: Path) -> Iterator[tuple[str, Result]]:
     chosen = [case for case in [*cases.ELEMENT_CASES, cases.SOAK] if case.name in names]
     # Cases on the same frames share a process, which saves starting the driver.
@@ -101,8 +92,8 @@ def measure(program: Program, names: list[str], scratch: Path) -> Iterator[tuple
         yield from zip((case.name for case in batch), program.measure(batch))
 
     for name in dict.fromkeys(names):
-        if name in cases.STREAM_CASES:
-            yield name, measure_streams(program, cases.STREAM_CASES[name])
+        if name in streams.CASES:
+            yield name, streams.measure(name, program)
         elif name in PROFILED:
             yield name, program.profile(PROFILED[name], scratch / "ncu.csv")
         elif name in peers.NAMES:

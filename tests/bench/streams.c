@@ -27,7 +27,7 @@ bench_streams (const gchar *description, gint n_streams, JsonObject *result,
 {
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (BenchPipeline) pipeline = NULL;
-  g_autoptr (GTimer) timer = NULL;
+  g_autoptr (GTimer) timer = g_timer_new ();
   gdouble cpu_seconds, seconds;
   guint64 n_frames;
 
@@ -43,7 +43,9 @@ bench_streams (const gchar *description, gint n_streams, JsonObject *result,
   if (!bench_pipeline_wait (pipeline, GST_MESSAGE_ASYNC_DONE, error))
     return FALSE;
 
-  timer = g_timer_new ();
+  json_object_set_double_member (
+      result, "start_seconds", g_timer_elapsed (timer, NULL));
+  g_timer_start (timer);
   cpu_seconds = bench_cpu_seconds ();
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   if (!bench_pipeline_wait (pipeline, GST_MESSAGE_EOS, error))
@@ -56,6 +58,7 @@ bench_streams (const gchar *description, gint n_streams, JsonObject *result,
   json_object_set_double_member (
       result, "frames_per_second", n_frames / seconds);
   json_object_set_double_member (result, "busy_cores", cpu_seconds / seconds);
+  json_object_set_double_member (result, "resident_mib", bench_host_mib ());
   json_object_set_double_member (
       result, "device_mib", bench_device_mib (pipeline));
   return TRUE;

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import streams
 from cases import OTHER_SIZES, WORKS, Result
 from peers import TITLES
 
@@ -60,15 +61,17 @@ def peer_rows(results: Results) -> Iterator[Row]:
 
 
 def stream_rows(results: Results) -> Iterator[Row]:
-    yield ["Streams of 1080p H.264", "Frames/s", "Cameras at 30/s", "Busy cores", "Of decoding"]
-    decoding = results.get("streams/decode/1080p", {}).get("frames_per_second")
-    for name, result in results.items():
-        if rate := result.get("frames_per_second"):
-            row = [f"{result['streams']}, {name.split('/')[1]}", f"{rate:.0f}", f"{rate // 30:.0f}"]
-            row += [f"{result['busy_cores']:.1f}", ""]
-            if decoding and rate != decoding:
-                row[-1] = f"{rate / decoding:.0%}"
-            yield row
+    speed = ["Frames/s", "Cameras at 30/s", "Of decoding", "Busy cores"]
+    yield ["Streams", *speed, "Start-up, s", "Host, MiB", "GPU, MiB"]
+    for name, case in streams.CASES.items():
+        result = results.get(name, {})
+        if not (rate := result.get("frames_per_second")):
+            continue
+        decoding = results.get(f"streams/decode/{case.height}p", {}).get("frames_per_second")
+        share = f"{rate / decoding:.0%}" if decoding and case.decodes else ""
+        row = [f"{case.count} of {case.height}p, {case.title}", f"{rate:.0f}", f"{rate // 30:.0f}"]
+        row += [share, *(f"{result[key]:.1f}" for key in ("busy_cores", "start_seconds"))]
+        yield row + [f"{result[key]:.0f}" for key in ("resident_mib", "device_mib")]
 
 
 def command_rows(results: Results) -> Iterator[Row]:
