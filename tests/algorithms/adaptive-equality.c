@@ -71,6 +71,25 @@ GST_START_TEST (test_backends_agree_on_an_eventful_scene)
 GST_END_TEST
 
 /* What the fit shows, and the moving of the scene. */
+/* Long enough for the water to count as restless. */
+GST_START_TEST (test_backends_agree_on_an_object_beside_water)
+{
+  g_autoptr (Trial) cpu =
+      trial_new_sized (TEST_CPU, GST_VIDEO_FORMAT_BGRx, 70, 33);
+  g_autoptr (Trial) cuda =
+      trial_new_sized (TEST_CUDA, GST_VIDEO_FORMAT_BGRx, 70, 33);
+  TestStage stage = { .water = { 0, 14, WIDTH, HEIGHT } };
+
+  for (gint i = 0; i < 170; i++) {
+    if (i >= 150)
+      stage.object = (CuvRect){ 3 * (i - 150), 8, 6, 6 };
+    test_stage_draw (&stage, i, cpu->picture);
+    test_stage_draw (&stage, i, cuda->picture);
+    assert_same_step (cpu, cuda, i);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (test_backends_agree_as_the_camera_pans_and_zooms)
 {
   g_autoptr (Trial) cpu =
@@ -115,6 +134,7 @@ add_tests (TCase *tcase)
 {
   test_add_on_gpu (tcase, test_backends_agree_in_every_format_and_size);
   test_add_on_gpu (tcase, test_backends_agree_on_an_eventful_scene);
+  test_add_on_gpu (tcase, test_backends_agree_on_an_object_beside_water);
   test_add_on_gpu (tcase, test_backends_agree_as_the_camera_pans_and_zooms);
   test_add_on_gpu (tcase, test_backends_agree_on_real_video);
 }

@@ -208,6 +208,22 @@ GST_START_TEST (test_a_gust_in_a_tree_is_not_motion)
 }
 GST_END_TEST
 
+/* Beside it, as on it, only a colour that the scene lacks is believed. */
+GST_START_TEST (test_a_small_object_beside_water_is_found)
+{
+  g_autoptr (Trial) trial = trial_new ();
+  TestStage stage = { .water = { 0, 40, WIDTH, HEIGHT } };
+
+  trial_show (trial, stage, 200);
+  trial_clear_tally (trial);
+  for (gint i = 0; i < 30; i++) {
+    stage.object = (CuvRect){ 10 + 3 * i, 34, 6, 6 };
+    trial_show (trial, stage, 1);
+  }
+  trial_assert_f_measure (trial, 0.8);
+}
+GST_END_TEST
+
 GST_START_TEST (test_heavy_noise_is_known_after_warm_up)
 {
   g_autoptr (Trial) trial = trial_new ();
@@ -421,6 +437,7 @@ add_tests (TCase *tcase)
       tcase, test_an_object_that_creeps_is_not_learnt_with_changing_light);
   tcase_add_test (tcase, test_water_is_learnt_and_a_boat_is_not);
   tcase_add_test (tcase, test_a_gust_in_a_tree_is_not_motion);
+  tcase_add_test (tcase, test_a_small_object_beside_water_is_found);
   tcase_add_test (tcase, test_heavy_noise_is_known_after_warm_up);
   tcase_add_test (tcase, test_the_background_is_found_behind_clutter);
   tcase_add_test (tcase, test_what_comes_before_the_lens_covers_it_for_a_while);

@@ -92,6 +92,21 @@ def test_adaptive_beats_opencv_on_every_sequence():
     assert scores["mean", "adaptive"][2] >= 0.9
 
 
+def scaled(factor):
+    """Labels are grey, and must not be blended."""
+
+    def scale(image, _):
+        blending = cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR
+        blending = cv2.INTER_NEAREST if image.ndim == 2 else blending
+        return cv2.resize(image, None, fx=factor, fy=factor, interpolation=blending)
+
+    return scale
+
+
+def grey(image, _):
+    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+
+
 def panned(image, number):
     """A window that moves a pixel in each frame, to and fro."""
     left = abs(number % 160 - 80)
@@ -105,17 +120,30 @@ def zoomed(image, number):
     return cv2.warpAffine(image, move, (320, 240), flags=blending)
 
 
-@pytest.mark.parametrize("camera", [panned, zoomed])
-def test_adaptive_follows_a_moving_camera(camera):
+def f_through(camera, sequence, first, first_scored, end):
+    """The adaptive method's F on a part of a sequence, as another camera would show it."""
     folder = shared("data/bgs")
-    frames = clips.decode(folder / "highway.mkv", 900)
-    truth = clips.decode(folder / "highway.gt.mkv", 900, grey=True)
+    frames = clips.decode(folder / f"{sequence}.mkv", end)
+    truth = clips.decode(folder / f"{sequence}.gt.mkv", end, grey=True)
     hits = errors = 0
     with Pipeline("cudabgfg method=adaptive") as pipeline:
-        for number, (frame, labels) in enumerate(islice(zip(frames, truth), 600, None)):
+        for number, (frame, labels) in enumerate(islice(zip(frames, truth), first, None)):
             mask = pipeline.push(camera(frame, number)).mask == 255
             labels = camera(labels, number)
-            if number >= 100:
+            if first + number >= first_scored:
                 hits += np.sum(mask & (labels == 255))
                 errors += np.sum(mask & (labels <= 50)) + np.sum(~mask & (labels == 255))
-    assert hits / (hits + errors / 2) >= 0.9
+    return hits / (hits + errors / 2)
+
+
+@pytest.mark.parametrize("camera", [panned, zoomed])
+def test_adaptive_follows_a_moving_camera(camera):
+    assert f_through(camera, "highway", 600, 700, 900) >= 0.9
+
+
+def test_adaptive_finds_a_boat_on_water_without_colour():
+    assert f_through(grey, "canoe", 0, 350, 573) >= 0.83
+
+
+def test_adaptive_ignores_larger_leaves():
+    assert f_through(scaled(1.5), "fall", 0, 299, 900) >= 0.7

@@ -12,6 +12,8 @@
 /* Distances that follow the size of the picture grow by one step for this many
  * pixels of its shorter side. */
 #define SIDE_PER_STEP 360
+#define SIDE_PER_SWAY_STEP 60
+#define SIDE_PER_PATCH_RADIUS 240
 #define MIN_HULL_RADIUS 10
 #define GHOST_FRAMES 10
 #define LEAST_DOUBTFUL_FRAMES 12
@@ -61,7 +63,7 @@ lay_out (Model *model)
   CuvAdaptiveJob *job = &model->job;
   CuvAdaptiveScene *scene = &job->scene;
   CuvBits *planes[] = { &job->strong, &job->weak, &job->recolored, &job->shaded,
-    &job->restless, &job->solid, &job->seeds, &job->widened,
+    &job->restless, &job->novel, &job->seeds, &job->widened,
     &job->near_cleaned };
   CuvArena arena = { model->memory, 0 };
   gsize size = scene->plane_size;
@@ -102,6 +104,8 @@ choose_distances (CuvAdaptiveJob *job)
   job->search_reach = MIN (CUV_ADAPTIVE_MAX_REACH, side / 12);
   job->hull_radius =
       CLAMP (side / 24, MIN_HULL_RADIUS, CUV_ADAPTIVE_MAX_HULL_RADIUS);
+  job->sway_step = MAX (2, side / SIDE_PER_SWAY_STEP);
+  job->patch_side = 2 * MAX (1, side / SIDE_PER_PATCH_RADIUS);
   job->stride = CUV_ROUND_UP (width + 2 * CUV_ADAPTIVE_BORDER, 32);
   scene->margin = job->search_reach * step + step / 2;
   /* The probes need room to look aside. */

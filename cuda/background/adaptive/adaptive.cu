@@ -239,11 +239,9 @@ adaptive_weigh (const __grid_constant__ CuvAdaptiveJob job)
     int32_t i = first + thread_in_block ();
 
     if (i < HALO_TILE * HALO_TILE)
-      scores[i] = cuv_evidence_scores (job.evidence[cuv_adaptive_at (&job,
-          cuv_clamp (
-              left - CUV_FAR_RADIUS + i % HALO_TILE, 0, job.frame.width - 1),
-          cuv_clamp (
-              top - CUV_FAR_RADIUS + i / HALO_TILE, 0, job.frame.height - 1))]);
+      scores[i] = cuv_evidence_scores (job.evidence[cuv_adaptive_at_nearest (
+          &job, left - CUV_FAR_RADIUS + i % HALO_TILE,
+          top - CUV_FAR_RADIUS + i / HALO_TILE)]);
   }
   __syncthreads ();
   for (int row = threadIdx.y; row < HALO_TILE; row += CUV_ADAPTIVE_BLOCK_ROWS) {
@@ -268,13 +266,15 @@ adaptive_weigh (const __grid_constant__ CuvAdaptiveJob job)
           job.evidence[cuv_adaptive_at (&job, x, top + row)],
           cuv_sum_around (&near[center], 32, CUV_NEAR_RADIUS),
           cuv_sum_around (&far[center], 32, CUV_FAR_RADIUS));
+    if (own.strong)
+      own.novel = cuv_patch_is_novel (&job, x, top + row);
 
     CuvVerdict all = { __ballot_sync (ALL_LANES, own.strong),
       __ballot_sync (ALL_LANES, own.weak),
       __ballot_sync (ALL_LANES, own.recolored),
       __ballot_sync (ALL_LANES, own.shaded),
       __ballot_sync (ALL_LANES, own.restless),
-      __ballot_sync (ALL_LANES, own.solid) };
+      __ballot_sync (ALL_LANES, own.novel) };
 
     if (threadIdx.x == 0)
       cuv_outline_store (&job, blockIdx.x, top + row, all);

@@ -150,9 +150,8 @@ cuv_adaptive_distance_nearby (
 
   for (int row = -2; row <= 2; row++)
     for (int column = -2; column <= 2; column++) {
-      ptrdiff_t at = cuv_adaptive_at (job,
-          cuv_clamp (x + column * play / 2, 0, job->frame.width - 1),
-          cuv_clamp (y + row * play / 2, 0, job->frame.height - 1));
+      ptrdiff_t at = cuv_adaptive_at_nearest (
+          job, x + column * play / 2, y + row * play / 2);
 
       least = cuv_min (least, cuv_color_distance (color, job->expected[at]));
     }

@@ -72,14 +72,14 @@ typedef struct
   uint32_t *expected; /* the mean in this view, and picture / mean */
   uint32_t *evidence;
   int32_t stride;
-  CuvBits strong, weak, recolored, shaded, restless, solid, seeds, widened;
+  CuvBits strong, weak, recolored, shaded, restless, novel, seeds, widened;
 
   CuvRawMask mask;
   CuvBits cleaned, near_cleaned;
   uint32_t *image; /* where the background is rendered */
 
   int32_t search_reach, search_step, search_round;
-  int32_t hull_radius, ghost_stride;
+  int32_t hull_radius, ghost_stride, sway_step, patch_side;
   int32_t sensitivity; /* in 256ths */
   int32_t darkest_shadow; /* in 128ths of the background's brightness */
   int32_t noise_floor; /* the least threshold */
@@ -99,6 +99,14 @@ CUV_INLINE ptrdiff_t
 cuv_adaptive_at (const CuvAdaptiveJob *job, int32_t x, int32_t y)
 {
   return (ptrdiff_t) y * job->stride + x;
+}
+
+/* The same for the nearest pixel inside the frame. */
+CUV_INLINE ptrdiff_t
+cuv_adaptive_at_nearest (const CuvAdaptiveJob *job, int32_t x, int32_t y)
+{
+  return cuv_adaptive_at (job, cuv_clamp (x, 0, job->frame.width - 1),
+      cuv_clamp (y, 0, job->frame.height - 1));
 }
 
 /* Where the scene keeps what that pixel shows. */

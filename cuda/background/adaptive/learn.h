@@ -24,7 +24,7 @@
 #define CUV_BLINKING_FROM 32
 
 /* Flutter grows where background strays so far in over a fifth of frames. */
-#define CUV_FLUTTER_LEVELS 16
+#define CUV_FLUTTER_LEVELS 24
 #define CUV_FLUTTER_RISE 4
 
 /* A pixel with this much slack is restless, and renews its samples faster. */
@@ -93,12 +93,9 @@ CUV_INLINE CuvAppearance
 cuv_adaptive_look_nearby (const CuvAdaptiveJob *job, int32_t x, int32_t y,
     int32_t reach, uint32_t random)
 {
-  x = cuv_clamp (
-      x + cuv_random_offset (random, reach), 0, job->frame.width - 1);
-  y = cuv_clamp (
-      y + cuv_random_offset (random >> 8, reach), 0, job->frame.height - 1);
-
-  ptrdiff_t at = cuv_adaptive_at (job, x, y);
+  ptrdiff_t at =
+      cuv_adaptive_at_nearest (job, x + cuv_random_offset (random, reach),
+          y + cuv_random_offset (random >> 8, reach));
   CuvAppearance look = { job->picture[at], job->texture[at] };
 
   return look;
@@ -205,7 +202,7 @@ CUV_INLINE void
 cuv_record_watch_flutter (const CuvAdaptiveJob *job, CuvRecord *record,
     CuvShort stray, CuvShort clear)
 {
-  CuvShort limit = CUV_FLUTTER_LEVELS + job->noise_floor;
+  CuvShort limit = cuv_max (CUV_FLUTTER_LEVELS, job->noise_floor);
   CuvShort step = stray > limit ? CUV_FLUTTER_RISE : -1;
 
   record->flutter = cuv_short_clamp (record->flutter + clear * step, 0, 255);

@@ -64,6 +64,19 @@ pad_columns (Columns *columns, gint width)
   return sums;
 }
 
+CUV_INLINE guint32
+find_novel (const CuvAdaptiveJob *job, gint word, gint y, guint32 strong)
+{
+  guint32 novel = 0;
+
+  for (; strong && y % job->patch_side == 0; strong &= strong - 1) {
+    gint bit = __builtin_ctz (strong);
+
+    novel |= (guint32) cuv_patch_is_novel (job, 32 * word + bit, y) << bit;
+  }
+  return novel;
+}
+
 CUV_INLINE void
 weigh_row (
     const CuvAdaptiveJob *job, gint y, const guint32 *near, const guint32 *far)
@@ -72,7 +85,7 @@ weigh_row (
 
   for (gint word = 0; word < job->strong.stride; word++) {
     guint32 strong = 0, weak = 0, recolored = 0, shaded = 0;
-    guint32 restless = 0, solid = 0;
+    guint32 restless = 0;
     gint length = MIN (32, job->frame.width - 32 * word);
 
     if (y + CUV_FAR_RADIUS + 1 < job->frame.height)
@@ -90,10 +103,10 @@ weigh_row (
       recolored |= verdict.recolored << bit;
       shaded |= verdict.shaded << bit;
       restless |= verdict.restless << bit;
-      solid |= verdict.solid << bit;
     }
     cuv_outline_store (job, word, y,
-        (CuvVerdict){ strong, weak, recolored, shaded, restless, solid });
+        (CuvVerdict){ strong, weak, recolored, shaded, restless,
+            find_novel (job, word, y, strong) });
   }
 }
 

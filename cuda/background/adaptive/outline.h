@@ -4,6 +4,7 @@
 #pragma once
 
 #include "background/adaptive/compare.h"
+#include "background/adaptive/sway.h"
 
 /* Evidence is averaged over a small and a large square. */
 #define CUV_NEAR_RADIUS 1
@@ -15,13 +16,7 @@
 /* Scores. */
 #define CUV_STRONG_FROM 32
 #define CUV_WEAK_FROM 16
-#define CUV_SOLID_FROM 56
 #define CUV_SHADED_AT_MOST 10
-
-/* How far leaves may sway from where they usually flutter, and how far an
- * object reaches from a solid part of it. */
-#define CUV_SWAY_REACH 8
-#define CUV_SOLID_REACH 20
 
 /* Texture reaches this far beyond an object, so its rim is judged by colour. */
 #define CUV_RIM CUV_ADAPTIVE_BORDER
@@ -29,7 +24,7 @@
 /* A bit for one pixel, or for each of a word. */
 typedef struct
 {
-  uint32_t strong, weak, recolored, shaded, restless, solid;
+  uint32_t strong, weak, recolored, shaded, restless, novel;
 } CuvVerdict;
 
 /* Three scores that add up side by side: 8 bits of unrest, 14 of change that is
@@ -55,7 +50,8 @@ cuv_sum_around (const uint32_t *center, int32_t step, int32_t radius)
   return sum;
 }
 
-/* @near and @far are the sums of scores over the two squares. */
+/* @near and @far are the sums of scores over the two squares. Only a strong
+ * pixel can be novel, which is left to the caller. */
 CUV_INLINE CuvVerdict
 cuv_evidence_weigh (uint32_t evidence, uint32_t near, uint32_t far)
 {
@@ -72,7 +68,7 @@ cuv_evidence_weigh (uint32_t evidence, uint32_t near, uint32_t far)
   verdict.shaded = ((evidence & CUV_EVIDENCE_SHADED) != 0) &
       (change > CUV_STRONG_FROM * CUV_NEAR_AREA);
   verdict.restless = (int32_t) (far & 0xff) > CUV_FAR_AREA;
-  verdict.solid = (int32_t) (far >> 8 & 0x3fff) > CUV_SOLID_FROM * CUV_FAR_AREA;
+  verdict.novel = 0;
   return verdict;
 }
 
@@ -85,7 +81,7 @@ cuv_outline_store (
   cuv_bits_row (&job->recolored, y)[word] = verdicts.recolored;
   cuv_bits_row (&job->shaded, y)[word] = verdicts.shaded;
   cuv_bits_row (&job->restless, y)[word] = verdicts.restless;
-  cuv_bits_row (&job->solid, y)[word] = verdicts.solid;
+  cuv_bits_row (&job->novel, y)[word] = verdicts.novel;
 }
 
 /* The bits of @word that differ from @flip in any row within @radius of @y. */
@@ -147,18 +143,17 @@ cuv_bits_eroded (const CuvBits *bits, int32_t word, int32_t y, int32_t radius)
 
 /* Three passes, each of which does one word of a bit plane. The first drops
  * specks, which would stake out hulls in rain or on water. Near restless
- * background it drops all that is not solid: a gust takes leaves further than
- * the model has seen them, but in shreds. */
+ * background it drops all that has no novel colour nearby. */
 CUV_INLINE void
 cuv_outline_seed (const CuvAdaptiveJob *job, int32_t word, int32_t y)
 {
   uint32_t seeds = cuv_bits_eroded (&job->strong, word, y, 1);
-  uint32_t doubted = seeds
-      ? seeds & cuv_bits_dilated (&job->restless, word, y, CUV_SWAY_REACH)
-      : 0;
+  int32_t reach = cuv_sway_reach (job);
+  uint32_t doubted =
+      seeds ? seeds & cuv_bits_dilated (&job->restless, word, y, reach) : 0;
 
   if (doubted)
-    doubted &= ~cuv_bits_dilated (&job->solid, word, y, CUV_SOLID_REACH);
+    doubted &= ~cuv_bits_dilated (&job->novel, word, y, reach);
   cuv_bits_row (&job->seeds, y)[word] = seeds & ~doubted;
 }
 
