@@ -120,13 +120,13 @@ def zoomed(image, number):
     return cv2.warpAffine(image, move, (320, 240), flags=blending)
 
 
-def f_through(camera, sequence, first, first_scored, end):
+def f_through(camera, sequence, first, first_scored, end, properties=""):
     """The adaptive method's F on a part of a sequence, as another camera would show it."""
     folder = shared("data/bgs")
     frames = clips.decode(folder / f"{sequence}.mkv", end)
     truth = clips.decode(folder / f"{sequence}.gt.mkv", end, grey=True)
     hits = errors = 0
-    with Pipeline("cudabgfg method=adaptive") as pipeline:
+    with Pipeline(f"cudabgfg method=adaptive {properties}") as pipeline:
         for number, (frame, labels) in enumerate(islice(zip(frames, truth), first, None)):
             mask = pipeline.push(camera(frame, number)).mask == 255
             labels = camera(labels, number)
@@ -142,7 +142,11 @@ def test_adaptive_follows_a_moving_camera(camera):
 
 
 def test_adaptive_finds_a_boat_on_water_without_colour():
-    assert f_through(grey, "canoe", 0, 350, 573) >= 0.83
+    assert f_through(grey, "canoe", 0, 350, 573) >= 0.86
+
+
+def test_adaptive_learns_water_that_starts_as_foreground():
+    assert f_through(scaled(1), "canoe", 0, 350, 573, "adaptive-sensitivity=1.4") >= 0.88
 
 
 def test_adaptive_ignores_larger_leaves():

@@ -252,6 +252,7 @@ choose_tolerances (Model *model, const CuvModelSettings *settings)
   job->sensitivity =
       (gint) CLAMP (round (settings->adaptive.sensitivity * 256), 1, 4096);
   job->noise_floor = cuv_conditions_get_noise_floor (conditions);
+  job->colorless = cuv_conditions_is_colorless (conditions);
   job->crowding = cuv_conditions_get_crowding (conditions);
   job->least_play = model->camera.zooming ? job->search_step : 0;
   job->darkest_shadow = settings->detect_shadows ? darkest : 128;

@@ -60,6 +60,8 @@ fetch_word (
   __builtin_prefetch (job->scene.age + place);
   __builtin_prefetch (job->scene.ghost + place);
   __builtin_prefetch (job->scene.flutter + place);
+  __builtin_prefetch (job->scene.trust + place);
+  __builtin_prefetch (job->scene.still + place);
   for (gint i = 0; i < 32; i += 16) {
     __builtin_prefetch (job->texture + at + i);
     __builtin_prefetch (job->evidence + at + i);

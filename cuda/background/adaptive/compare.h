@@ -7,6 +7,9 @@
 #define CUV_THRESHOLD_LEVELS 16
 #define CUV_THRESHOLD_LUMA_SHARE 18
 #define CUV_THRESHOLD_CONTRAST_SHARE 32
+/* The first two without colour, whose channels add nothing to a distance. */
+#define CUV_COLORLESS_LEVELS 10
+#define CUV_COLORLESS_LUMA_SHARE 12
 /* 16ths of the threshold. */
 #define CUV_NEAR_MISS_FROM 10
 #define CUV_RECOLORED_FROM 12
@@ -25,8 +28,7 @@
 
 /* The evidence word. Its score rises from 0 at half the threshold to the most
  * at one and a half times. Age and ghost are copies of the scene's, for
- * neighbours to read while those are being rewritten. Unrest comes of slack and
- * flutter together. */
+ * neighbours to read while those are being rewritten. */
 #define CUV_MAX_SCORE 64
 #define CUV_EVIDENCE_SCORE 0x7f
 #define CUV_EVIDENCE_SHADED 0x80
@@ -41,6 +43,12 @@
 #define CUV_EVIDENCE_GHOST_SHIFT 19
 #define CUV_SLACK_PER_UNREST 128
 #define CUV_FLUTTER_PER_UNREST 64
+/* Foreground churns if it is this old, on a mean with less than this trust, and
+ * has not been still for these frames. */
+#define CUV_CHURNING_AGE 60
+#define CUV_CHURNING_TRUST 64
+#define CUV_CHURNING_STILL 6
+#define CUV_CHURNING_UNREST 2
 
 /* A pixel is as far from the scene as from its second nearest sample, or from
  * the mean if that is nearer. */
@@ -84,11 +92,13 @@ cuv_adaptive_threshold (
     const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place, int32_t contrast)
 {
   int32_t light_doubt = cuv_min (job->view->unrest >> 5, CUV_MAX_GAIN);
-  int32_t shares =
-      cuv_luma (job->expected[at]) * (CUV_THRESHOLD_LUMA_SHARE + light_doubt) +
+  int32_t levels = job->colorless ? CUV_COLORLESS_LEVELS : CUV_THRESHOLD_LEVELS;
+  int32_t luma_share =
+      job->colorless ? CUV_COLORLESS_LUMA_SHARE : CUV_THRESHOLD_LUMA_SHARE;
+  int32_t shares = cuv_luma (job->expected[at]) * (luma_share + light_doubt) +
       contrast * CUV_THRESHOLD_CONTRAST_SHARE;
 
-  return cuv_max (job->noise_floor, CUV_THRESHOLD_LEVELS + (shares >> 8)) +
+  return cuv_max (job->noise_floor, levels + (shares >> 8)) +
       (job->scene.slack[place] >> 4);
 }
 
@@ -212,6 +222,21 @@ cuv_adaptive_is_relit (
       (roughness <= CUV_LIGHT_ROUGHNESS);
 }
 
+/* Slack and flutter grow only outside the mask. So rough water that was
+ * foreground from the start would stay so, but for its churning. */
+CUV_INLINE int32_t
+cuv_scene_unrest (const CuvAdaptiveScene *scene, ptrdiff_t place)
+{
+  int32_t churns = (scene->age[place] > CUV_CHURNING_AGE) &
+      (scene->trust[place] >> 1 < CUV_CHURNING_TRUST) &
+      (scene->still[place] < CUV_CHURNING_STILL);
+  int32_t unrest = cuv_min (scene->slack[place] / CUV_SLACK_PER_UNREST,
+      scene->flutter[place] / CUV_FLUTTER_PER_UNREST);
+
+  return cuv_min (
+      unrest + churns * CUV_CHURNING_UNREST, CUV_EVIDENCE_MAX_UNREST);
+}
+
 CUV_INLINE uint32_t
 cuv_adaptive_evidence (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place,
     uint32_t texture, int32_t contrast, int32_t threshold, int32_t distance)
@@ -231,9 +256,6 @@ cuv_adaptive_evidence (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place,
       CUV_EVIDENCE_NEAR_MISS |
       ((texture & (texture - 1)) != 0) * CUV_EVIDENCE_TEXTURED |
       age << CUV_EVIDENCE_AGE_SHIFT |
-      cuv_min (cuv_min (job->scene.slack[place] / CUV_SLACK_PER_UNREST,
-                   job->scene.flutter[place] / CUV_FLUTTER_PER_UNREST),
-          CUV_EVIDENCE_MAX_UNREST)
-      << CUV_EVIDENCE_UNREST_SHIFT |
+      cuv_scene_unrest (&job->scene, place) << CUV_EVIDENCE_UNREST_SHIFT |
       (uint32_t) job->scene.ghost[place] << CUV_EVIDENCE_GHOST_SHIFT;
 }

@@ -9,6 +9,9 @@
 #define NOISE_RISE_FRAMES 32
 #define NOISE_FALL_FRAMES 16
 
+/* A caption may have colour in a picture without. */
+#define MOST_COLORED_SHARE 0.05
+
 #define SHADE_FRAMES 1000
 /* An object's own edges agree with the scene's by chance, but seldom. */
 #define LEAST_SHEER_SHARE 0.2
@@ -58,6 +61,16 @@ measure_noise (CuvConditions *self, const CuvAdaptiveJob *job)
 }
 
 static void
+watch_color (CuvConditions *self, const CuvFit *fit)
+{
+  gint colored = 0;
+
+  for (gint i = 0; i < CUV_DISTRICTS; i++)
+    colored += fit->districts[i].colored;
+  self->is_colorless = colored < MOST_COLORED_SHARE * CUV_PROBES;
+}
+
+static void
 count_shades (CuvConditions *self, const CuvFit *fit)
 {
   for (gint shade = 0; shade < CUV_SHADES; shade++) {
@@ -103,6 +116,7 @@ void
 cuv_conditions_update (CuvConditions *self, const CuvAdaptiveJob *job)
 {
   watch_cover (self, job->fit);
+  watch_color (self, job->fit);
   if (job->rates.frozen)
     return;
   measure_noise (self, job);
@@ -113,6 +127,12 @@ gint
 cuv_conditions_get_noise_floor (const CuvConditions *self)
 {
   return (gint) (self->noise * NOISE_MARGIN);
+}
+
+gboolean
+cuv_conditions_is_colorless (const CuvConditions *self)
+{
+  return self->is_colorless;
 }
 
 static gboolean

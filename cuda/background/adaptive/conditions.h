@@ -1,5 +1,5 @@
-/* What the fits have shown of the whole picture: its noise, how dark its
- * shadows are, and whether something covers it. */
+/* What the fits have shown of the whole picture: its noise, whether it has
+ * colour, how dark its shadows are, and whether something covers it. */
 #pragma once
 
 #include <glib.h>
@@ -14,12 +14,15 @@ typedef struct
   gdouble shaded[CUV_SHADES], sheer[CUV_SHADES];
   gdouble hidden_share;
   gint cover_hold, cover_frames;
+  gboolean is_colorless;
 } CuvConditions;
 
 void cuv_conditions_update (CuvConditions *self, const CuvAdaptiveJob *job);
 
 /* The least threshold that keeps noise out of the mask. */
 gint cuv_conditions_get_noise_floor (const CuvConditions *self);
+/* As an infrared, thermal or grey camera's picture is. */
+gboolean cuv_conditions_is_colorless (const CuvConditions *self);
 /* In 128ths of the background's brightness, as is @trusted, down to which a
  * shadow needs no proof. */
 gint cuv_conditions_get_darkest_shadow (

@@ -15,6 +15,8 @@
 #define CUV_QUIET_CHANGE 80
 /* No probe counts for more noise. */
 #define CUV_MAX_NOISE 100
+/* Compression leaves grey with so much of U and V together. */
+#define CUV_GRAY_LEVELS 2
 /* The squared slopes of an edge add up to this much. */
 #define CUV_EDGE_FROM 400
 /* Shades are sorted by their brightness, in 16ths of the scene's. */
@@ -36,6 +38,7 @@ typedef struct
   int32_t zoom_costs[CUV_ZOOMS];
   /* Probes that can show noise, and their distances from the mean. */
   int32_t quiet, noise;
+  int32_t colored;
   /* Probes on an edge of the scene; those where it shows as background; those
    * where foreground hides it; and those of them that are black or white. */
   int32_t edges, intact, hidden, clipped;
@@ -163,6 +166,10 @@ cuv_fit_add_probe (const CuvAdaptiveJob *job, int32_t district, int32_t index,
   CuvSlopes slopes = cuv_slopes_read (job, at);
 
   cuv_fit_add_zoom (job, spot, fit);
+  cuv_tally (&fit->colored,
+      cuv_gap (cuv_pixel_channel (look.color, 1), 128) +
+              cuv_gap (cuv_pixel_channel (look.color, 2), 128) >
+          CUV_GRAY_LEVELS);
   if (!clipped && cuv_gap (slopes.change, 0) <= CUV_QUIET_CHANGE) {
     cuv_tally (&fit->quiet, 1);
     cuv_tally (&fit->noise,

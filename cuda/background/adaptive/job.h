@@ -89,7 +89,7 @@ typedef struct
       crowding; /* what each unit of trust adds to a ghost's proof, in 16ths */
   int32_t zoom_step; /* in 65536ths */
   CuvOffset panned; /* how far the scene has moved since the last frame */
-  bool first_frame, warming_up;
+  bool first_frame, warming_up, colorless;
   uint32_t random_key;
   CuvAdaptiveRates rates;
 } CuvAdaptiveJob;
