@@ -150,4 +150,4 @@ def test_adaptive_learns_water_that_starts_as_foreground():
 
 
 def test_adaptive_ignores_larger_leaves():
-    assert f_through(scaled(1.5), "fall", 0, 299, 900) >= 0.7
+    assert f_through(scaled(1.5), "fall", 0, 299, 900) >= 0.8

@@ -13,7 +13,7 @@
  * pixels of its shorter side. */
 #define SIDE_PER_STEP 360
 #define SIDE_PER_SWAY_STEP 60
-#define SIDE_PER_PATCH_RADIUS 240
+#define SIDE_PER_PATCH_RADIUS 240.0
 #define MIN_HULL_RADIUS 10
 #define GHOST_FRAMES 10
 #define LEAST_DOUBTFUL_FRAMES 12
@@ -105,7 +105,7 @@ choose_distances (CuvAdaptiveJob *job)
   job->hull_radius =
       CLAMP (side / 24, MIN_HULL_RADIUS, CUV_ADAPTIVE_MAX_HULL_RADIUS);
   job->sway_step = MAX (2, side / SIDE_PER_SWAY_STEP);
-  job->patch_side = 2 * MAX (1, side / SIDE_PER_PATCH_RADIUS);
+  job->patch_side = 2 * MAX (1, (gint) lround (side / SIDE_PER_PATCH_RADIUS));
   job->stride = CUV_ROUND_UP (width + 2 * CUV_ADAPTIVE_BORDER, 32);
   scene->margin = job->search_reach * step + step / 2;
   /* The probes need room to look aside. */

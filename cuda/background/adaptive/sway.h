@@ -45,6 +45,10 @@ cuv_patch_is_novel (const CuvAdaptiveJob *job, int32_t x, int32_t y)
   uint32_t color = cuv_patch_color (job, x, y);
   int32_t least = INT32_MAX, brightest = 0;
 
+  /* Unrolled, it would cost the whole kernel registers. */
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
   for (int row = -CUV_SWAY_SEARCH; row <= CUV_SWAY_SEARCH; row++)
     for (int column = -CUV_SWAY_SEARCH; column <= CUV_SWAY_SEARCH; column++) {
       uint32_t expected = job->expected[cuv_adaptive_at_nearest (
