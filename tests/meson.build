@@ -58,6 +58,7 @@ programs = [
   'algorithms/follower.c',
   'algorithms/frame.c',
   'algorithms/knn.c',
+  'algorithms/launches.c',
   'algorithms/mog2.c',
   'algorithms/movers.c',
   'algorithms/paint.c',

@@ -152,6 +152,28 @@ make_model (CuvSubtractor *self, const CuvSubtractorSettings *settings,
   return self->cleaner != NULL;
 }
 
+/* A frozen model must not relearn. */
+static gboolean
+watches_scene (const CuvSubtractorSettings *settings)
+{
+  return settings->scene_change_threshold > 0 &&
+      settings->model.learning_rate != 0;
+}
+
+static gboolean
+queue_thumbnail (CuvSubtractor *self, const CuvFrame *frame, GError **error)
+{
+  if (!self->thumbnail)
+    self->thumbnail = cuv_backend_alloc_shared (
+        self->backend, sizeof (CuvThumbnail), "the scene's thumbnail", error);
+  if (!self->thumbnail)
+    return FALSE;
+  cuv_thumbnail_take (self->backend,
+      &(CuvThumbnailArgs){
+          *frame, *cuv_cleaner_get_input (self->cleaner), self->thumbnail });
+  return TRUE;
+}
+
 static gboolean
 queue_model (CuvSubtractor *self, const CuvSubtractorSettings *settings,
     const CuvFrame *frame, const CuvMask *mask, GError **error)
@@ -176,26 +198,14 @@ queue_model (CuvSubtractor *self, const CuvSubtractorSettings *settings,
   self->method->classify (
       self->model, &model, frame, cuv_cleaner_get_input (self->cleaner));
   foreground = cuv_cleaner_run (self->cleaner, &settings->cleaner, mask, error);
-  if (!foreground)
+  if (!foreground ||
+      (watches_scene (settings) && !queue_thumbnail (self, frame, error)))
     return FALSE;
   if (self->method->learn)
     self->method->learn (self->model, &model, frame, foreground);
+  cuv_backend_submit (self->backend);
   self->result.is_warming_up =
       self->method->is_warming_up (self->model, &model);
-  return TRUE;
-}
-
-static gboolean
-queue_thumbnail (CuvSubtractor *self, const CuvFrame *frame, GError **error)
-{
-  if (!self->thumbnail)
-    self->thumbnail = cuv_backend_alloc_shared (
-        self->backend, sizeof (CuvThumbnail), "the scene's thumbnail", error);
-  if (!self->thumbnail)
-    return FALSE;
-  cuv_thumbnail_take (self->backend,
-      &(CuvThumbnailArgs){
-          *frame, *cuv_cleaner_get_input (self->cleaner), self->thumbnail });
   return TRUE;
 }
 
@@ -224,14 +234,6 @@ follow_scene (CuvSubtractor *self, const CuvSubtractorSettings *settings,
       (gsize) mask->stride * (mask->height - 1) + mask->width);
 }
 
-/* A frozen model must not relearn. */
-static gboolean
-watches_scene (const CuvSubtractorSettings *settings)
-{
-  return settings->scene_change_threshold > 0 &&
-      settings->model.learning_rate != 0;
-}
-
 gboolean
 cuv_subtractor_start (CuvSubtractor *self,
     const CuvSubtractorSettings *settings, const CuvFrame *frame,
@@ -246,8 +248,7 @@ cuv_subtractor_start (CuvSubtractor *self,
   if (!model_fits (self, settings, &input) &&
       !make_model (self, settings, &input, error))
     return FALSE;
-  return queue_model (self, settings, &input, mask, error) &&
-      (!watches_scene (settings) || queue_thumbnail (self, &input, error));
+  return queue_model (self, settings, &input, mask, error);
 }
 
 const CuvSubtraction *

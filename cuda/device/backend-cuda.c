@@ -1,46 +1,12 @@
-/* The CUDA back end: one stream, its memory and its loaded kernels. */
-#include <stdatomic.h>
-#include <string.h>
+/* The CUDA back end: one stream, and its memory. */
+#include "device/backend-cuda.h"
 
-#include "device/backend-private.h"
-#include "device/driver.h"
-#include "device/modules.h"
+#include <string.h>
 
 #define OLDEST_ARCHITECTURE 75
 
-/* Spinning answers sooner than sleeping, which pays while waits are short.
- * Once they are longer than this, the GPU is shared or small. */
-#define LONGEST_SPIN_US 700
-
-/* Shared within a context, as its module is. */
-typedef struct
-{
-  CUfunction function;
-  atomic_uint shared_bytes; /* the most that it has been allowed */
-} LoadedKernel;
-
-/* One thread of the process spins at a time, so that many cameras cost one core
- * and not one each. The others' work fills the GPU while a thread wakes. */
-static atomic_flag is_spinning = ATOMIC_FLAG_INIT;
-static GMutex shared_bytes_lock;
-
-typedef struct
-{
-  CuvBackend parent;
-  const CuvDriver *driver;
-  CUstream stream;
-  CUevent done, mark;
-  GHashTable *modules; /* CuvModule -> CUmodule */
-  GHashTable *kernels; /* CuvKernel -> LoadedKernel */
-  GHashTable *shared; /* the allocations that are host memory */
-  gboolean busy;
-  gint64 usual_wait_us;
-  gint64 waited_for_mark_us; /* which counts with the next whole wait */
-  GError *failure; /* the first since the last finish */
-} CudaBackend;
-
-static gboolean
-check (CudaBackend *self, CUresult result, const gchar *action)
+gboolean
+cuv_cuda_check (CudaBackend *self, CUresult result, const gchar *action)
 {
   if (result != CUDA_SUCCESS && !self->failure)
     self->failure = g_error_new (CUV_ERROR,
@@ -49,29 +15,6 @@ check (CudaBackend *self, CUresult result, const gchar *action)
         "CUDA failed in %s: %s", action,
         cuv_driver_explain (self->driver, result));
   return result == CUDA_SUCCESS;
-}
-
-#define CALL(self, function, ...) \
-  check (self, (self)->driver->function (__VA_ARGS__), #function)
-
-static gboolean
-enter (CudaBackend *self)
-{
-  return CALL (self, cuCtxPushCurrent, self->parent.context);
-}
-
-static void
-leave (CudaBackend *self)
-{
-  CALL (self, cuCtxPopCurrent, NULL);
-}
-
-/* Work that follows a failure would read what the failed work did not write. */
-static gboolean
-enter_to_queue (CudaBackend *self)
-{
-  self->busy = TRUE;
-  return !self->failure && enter (self);
 }
 
 static gboolean
@@ -83,34 +26,72 @@ report_failure (CudaBackend *self, GError **error)
   return FALSE;
 }
 
-/* If this returns TRUE, clear `is_spinning` afterwards. */
-static gboolean
-start_spinning (const CudaBackend *self)
+static void
+submit (CudaBackend *self, gboolean is_awaited)
 {
-  return self->usual_wait_us < LONGEST_SPIN_US &&
-      !atomic_flag_test_and_set (&is_spinning);
+  if (cuv_cuda_count_held (self) == 0)
+    return;
+
+  gboolean has_entered = cuv_cuda_enter (self);
+
+  if (is_awaited)
+    cuv_cuda_await_all (self);
+  else if (has_entered)
+    cuv_cuda_await_no_more (self);
+  self->waits.has_unawaited = !is_awaited;
+  cuv_cuda_launch_held (self);
+  if (has_entered)
+    cuv_cuda_leave (self);
+}
+
+/* Where others keep the GPU busy, fewer calls gain more than an early start. */
+static void
+cuda_submit (CuvBackend *backend, gboolean is_awaited)
+{
+  CudaBackend *self = (CudaBackend *) backend;
+
+  if (cuv_cuda_is_alone (self))
+    submit (self, is_awaited);
+}
+
+static void
+cuda_launch (CuvBackend *backend, const CuvKernel *kernel, const CuvGrid *grid,
+    gconstpointer arguments)
+{
+  CudaBackend *self = (CudaBackend *) backend;
+
+  if (cuv_cuda_count_held (self) == CUDA_MAX_HELD)
+    submit (self, TRUE);
+  cuv_cuda_hold (self, kernel, grid, arguments);
+}
+
+/* Work that follows a failure would read what the failed work did not write. */
+static gboolean
+enter_to_queue (CudaBackend *self)
+{
+  submit (self, TRUE);
+  cuv_cuda_await_all (self);
+  return !self->failure && cuv_cuda_enter (self);
+}
+
+static void
+wait_for_awaited (CudaBackend *self)
+{
+  submit (self, TRUE);
+  if (self->waits.is_busy && cuv_cuda_enter (self)) {
+    cuv_cuda_wait (self);
+    cuv_cuda_leave (self);
+  }
 }
 
 static void
 wait_until_idle (CuvBackend *backend)
 {
   CudaBackend *self = (CudaBackend *) backend;
-  gint64 start, waited;
 
-  if (!self->busy || !enter (self))
-    return;
-  start = g_get_monotonic_time () - self->waited_for_mark_us;
-  self->waited_for_mark_us = 0;
-  if (start_spinning (self)) {
-    CALL (self, cuStreamSynchronize, self->stream);
-    atomic_flag_clear (&is_spinning);
-  } else if (CALL (self, cuEventRecord, self->done, self->stream)) {
-    CALL (self, cuEventSynchronize, self->done);
-  }
-  waited = MIN (g_get_monotonic_time () - start, (gint64) 4 * LONGEST_SPIN_US);
-  self->usual_wait_us += (waited - self->usual_wait_us) / 8;
-  self->busy = FALSE;
-  leave (self);
+  if (self->waits.has_unawaited)
+    cuv_cuda_await_all (self);
+  wait_for_awaited (self);
 }
 
 static gboolean
@@ -118,7 +99,7 @@ cuda_finish (CuvBackend *backend, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
 
-  wait_until_idle (backend);
+  wait_for_awaited (self);
   return report_failure (self, error);
 }
 
@@ -127,28 +108,24 @@ cuda_mark (CuvBackend *backend)
 {
   CudaBackend *self = (CudaBackend *) backend;
 
-  if (!enter_to_queue (self))
+  if (!cuv_cuda_enter (self))
     return;
-  CALL (self, cuEventRecord, self->mark, self->stream);
-  leave (self);
+  cuv_cuda_mark (self);
+  cuv_cuda_leave (self);
 }
 
 static gboolean
 cuda_finish_to_mark (CuvBackend *backend, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
-  gint64 start = g_get_monotonic_time ();
 
-  /* Being woken twice would cost more than the head start gains. */
-  if (self->failure || !start_spinning (self))
-    return cuda_finish (backend, error);
-  if (enter (self)) {
-    CALL (self, cuEventSynchronize, self->mark);
-    leave (self);
+  submit (self, TRUE);
+  if (self->waits.has_mark && !self->failure && cuv_cuda_enter (self)) {
+    cuv_cuda_wait_for_mark (self);
+    cuv_cuda_leave (self);
   }
-  atomic_flag_clear (&is_spinning);
-  self->waited_for_mark_us = g_get_monotonic_time () - start;
-  return !self->failure || cuda_finish (backend, error);
+  return (self->waits.has_mark && !self->failure) ||
+      cuda_finish (backend, error);
 }
 
 static void
@@ -159,7 +136,7 @@ cuda_clear (CuvBackend *backend, gpointer memory, gsize size)
   if (!enter_to_queue (self))
     return;
   CALL (self, cuMemsetD8Async, (CUdeviceptr) memory, 0, size, self->stream);
-  leave (self);
+  cuv_cuda_leave (self);
 }
 
 static gpointer
@@ -207,12 +184,12 @@ cuda_alloc (CuvBackend *backend, gsize size, gboolean shared,
   CudaBackend *self = (CudaBackend *) backend;
   gpointer memory;
 
-  if (!enter (self)) {
+  if (!cuv_cuda_enter (self)) {
     report_failure (self, error);
     return NULL;
   }
   memory = (shared ? alloc_shared : alloc_device) (self, size, purpose, error);
-  leave (self);
+  cuv_cuda_leave (self);
   return memory;
 }
 
@@ -222,13 +199,13 @@ cuda_release (CuvBackend *backend, gpointer memory)
   CudaBackend *self = (CudaBackend *) backend;
 
   wait_until_idle (backend);
-  if (!enter (self))
+  if (!cuv_cuda_enter (self))
     return;
   if (g_hash_table_remove (self->shared, memory))
     CALL (self, cuMemFreeHost, memory);
   else
     CALL (self, cuMemFree, (CUdeviceptr) memory);
-  leave (self);
+  cuv_cuda_leave (self);
 }
 
 static void
@@ -254,140 +231,24 @@ cuda_copy_rows (CuvBackend *backend, gpointer to, gsize to_stride,
         row_size * n_rows, self->stream);
   else
     CALL (self, cuMemcpy2DAsync, &copy, self->stream);
-  leave (self);
-}
-
-static const CuvModule *
-find_module (const CuvKernel *kernel)
-{
-  const CuvModule *embedded = cuv_modules;
-
-  while (embedded->name && !g_str_equal (embedded->name, kernel->module))
-    embedded++;
-  return embedded;
-}
-
-/* These two leave a failure in the back end. */
-static gpointer
-make_module (CuvBackend *backend, gconstpointer embedded, GError **error)
-{
-  CUmodule module;
-
-  return CALL ((CudaBackend *) backend, cuModuleLoadData, &module,
-             ((const CuvModule *) embedded)->fatbin)
-      ? module
-      : NULL;
-}
-
-static gpointer
-make_kernel (CuvBackend *backend, gconstpointer key, GError **error)
-{
-  CudaBackend *self = (CudaBackend *) backend;
-  const CuvKernel *kernel = key;
-  g_autofree LoadedKernel *loaded = g_new0 (LoadedKernel, 1);
-
-  if (!CALL (self, cuModuleGetFunction, &loaded->function,
-          g_hash_table_lookup (self->modules, find_module (kernel)),
-          kernel->name))
-    return NULL;
-  return g_steal_pointer (&loaded);
-}
-
-/* @table remembers what this back end shares. */
-static gpointer
-share_once (
-    CudaBackend *self, GHashTable *table, gconstpointer key, CuvMakeFunc make)
-{
-  gpointer object = g_hash_table_lookup (table, key);
-
-  if (!object && (object = cuv_backend_share (&self->parent, key, make, NULL)))
-    g_hash_table_insert (table, (gpointer) key, object);
-  return object;
-}
-
-/* The allowance only grows, as other back ends launch the same function. */
-static gboolean
-allow_shared_bytes (CudaBackend *self, LoadedKernel *loaded, guint n_bytes)
-{
-  if (n_bytes <= loaded->shared_bytes)
-    return TRUE;
-  g_mutex_lock (&shared_bytes_lock);
-  if (n_bytes > loaded->shared_bytes &&
-      CALL (self, cuFuncSetAttribute, loaded->function,
-          CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int) n_bytes))
-    loaded->shared_bytes = n_bytes;
-  g_mutex_unlock (&shared_bytes_lock);
-  return !self->failure;
-}
-
-static CUfunction
-load_kernel (CudaBackend *self, const CuvKernel *kernel, guint shared_bytes)
-{
-  LoadedKernel *loaded = g_hash_table_lookup (self->kernels, kernel);
-
-  if (!loaded &&
-      share_once (self, self->modules, find_module (kernel), make_module))
-    loaded = share_once (self, self->kernels, kernel, make_kernel);
-  return loaded && allow_shared_bytes (self, loaded, shared_bytes)
-      ? loaded->function
-      : NULL;
-}
-
-static void
-cuda_launch (CuvBackend *backend, const CuvKernel *kernel, const CuvGrid *grid,
-    gconstpointer arguments)
-{
-  CudaBackend *self = (CudaBackend *) backend;
-  gpointer parameters[] = { (gpointer) arguments };
-  CUfunction function;
-
-  if (!enter_to_queue (self))
-    return;
-  function = load_kernel (self, kernel, grid->shared_bytes);
-  if (function)
-    check (self,
-        self->driver->cuLaunchKernel (function, MAX (grid->blocks[0], 1),
-            MAX (grid->blocks[1], 1), MAX (grid->blocks[2], 1),
-            MAX (grid->threads[0], 1), MAX (grid->threads[1], 1), 1,
-            grid->shared_bytes, self->stream, parameters, NULL),
-        kernel->name);
-  leave (self);
-}
-
-static void
-unshare_kernel (gpointer kernel, gpointer loaded, gpointer backend)
-{
-  g_free (cuv_backend_unshare (backend, kernel));
-}
-
-static void
-unshare_module (gpointer embedded, gpointer module, gpointer backend)
-{
-  CudaBackend *self = backend;
-
-  if (cuv_backend_unshare (backend, embedded) && enter (self)) {
-    CALL (self, cuModuleUnload, module);
-    leave (self);
-  }
+  cuv_cuda_leave (self);
 }
 
 static void
 cuda_free (CuvBackend *backend)
 {
   CudaBackend *self = (CudaBackend *) backend;
+  gboolean has_entered;
 
   wait_until_idle (backend);
-  g_hash_table_foreach (self->kernels, unshare_kernel, self);
-  g_hash_table_foreach (self->modules, unshare_module, self);
-  if (enter (self)) {
-    if (self->done)
-      CALL (self, cuEventDestroy, self->done);
-    if (self->mark)
-      CALL (self, cuEventDestroy, self->mark);
-    if (self->stream)
-      CALL (self, cuStreamDestroy, self->stream);
-    leave (self);
-  }
+  has_entered = cuv_cuda_enter (self);
+  cuv_cuda_close_batches (self);
+  cuv_cuda_unload_kernels (self);
+  cuv_cuda_close_waits (self);
+  if (self->stream)
+    CALL (self, cuStreamDestroy, self->stream);
+  if (has_entered)
+    cuv_cuda_leave (self);
   g_hash_table_unref (self->modules);
   g_hash_table_unref (self->kernels);
   g_hash_table_unref (self->shared);
@@ -424,9 +285,7 @@ open_device (CudaBackend *self)
   self->parent.max_shared_bytes = get_attribute (
       self, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   CALL (self, cuStreamCreate, &self->stream, CU_STREAM_NON_BLOCKING);
-  CALL (self, cuEventCreate, &self->done,
-      CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
-  CALL (self, cuEventCreate, &self->mark, CU_EVENT_DISABLE_TIMING);
+  cuv_cuda_open_waits (self);
 }
 
 CuvBackend *
@@ -439,6 +298,7 @@ cuv_backend_new_cuda (gpointer context, GError **error)
     .clear = cuda_clear,
     .copy_rows = cuda_copy_rows,
     .launch = cuda_launch,
+    .submit = cuda_submit,
     .wait = wait_until_idle,
     .finish = cuda_finish,
     .mark = cuda_mark,
@@ -456,10 +316,11 @@ cuv_backend_new_cuda (gpointer context, GError **error)
   self->modules = g_hash_table_new (NULL, NULL);
   self->kernels = g_hash_table_new (NULL, NULL);
   self->shared = g_hash_table_new (NULL, NULL);
+  cuv_cuda_open_batches (self);
 
-  if (enter (self)) {
+  if (cuv_cuda_enter (self)) {
     open_device (self);
-    leave (self);
+    cuv_cuda_leave (self);
   }
   if (report_failure (self, error))
     return &self->parent;

@@ -16,6 +16,7 @@ typedef struct
   /* CUDA only. */
   void (*launch) (CuvBackend *backend, const CuvKernel *kernel,
       const CuvGrid *grid, gconstpointer arguments);
+  void (*submit) (CuvBackend *backend, gboolean is_awaited);
   void (*wait) (CuvBackend *backend);
   gboolean (*finish) (CuvBackend *backend, GError **error);
   void (*mark) (CuvBackend *backend);

@@ -88,6 +88,20 @@ cuv_backend_launch (CuvBackend *backend, const CuvKernel *kernel, CuvGrid grid,
   backend->ops->launch (backend, kernel, &grid, arguments);
 }
 
+void
+cuv_backend_submit (CuvBackend *backend)
+{
+  if (backend->ops->submit)
+    backend->ops->submit (backend, TRUE);
+}
+
+void
+cuv_backend_submit_unawaited (CuvBackend *backend)
+{
+  if (backend->ops->submit)
+    backend->ops->submit (backend, FALSE);
+}
+
 gboolean
 cuv_backend_finish (CuvBackend *backend, GError **error)
 {

@@ -69,7 +69,14 @@ gpointer cuv_backend_share (
  * to the last of its users, which frees it, and else NULL. */
 gpointer cuv_backend_unshare (CuvBackend *backend, gconstpointer key);
 
-/* Waits for all queued work. */
+/* Launches are held back until a copy, a wait or this call, and then start
+ * together. Call it if the host has something to do meanwhile. */
+void cuv_backend_submit (CuvBackend *backend);
+/* The same, but cuv_backend_finish() need not wait for these launches. They may
+ * touch only back-end memory that nobody else does. */
+void cuv_backend_submit_unawaited (CuvBackend *backend);
+
+/* Waits for the queued work. */
 gboolean cuv_backend_finish (CuvBackend *backend, GError **error);
 /* The second waits for the work that was queued before the first, so that the
  * host can use its results while later work runs. */
@@ -81,6 +88,7 @@ typedef struct
 {
   const gchar *module; /* the .cu file's name, without folder or ending */
   const gchar *name;
+  guint argument_size;
 } CuvKernel;
 
 /* Sizes that are left 0 count as 1. */

@@ -18,8 +18,14 @@
   X (cuEventSynchronize) \
   X (cuFuncSetAttribute) \
   X (cuGetErrorString) \
+  X (cuGraphAddKernelNode) \
+  X (cuGraphCreate) \
+  X (cuGraphDestroy) \
+  X (cuGraphExecDestroy) \
+  X (cuGraphExecKernelNodeSetParams) \
+  X (cuGraphInstantiateWithFlags) \
+  X (cuGraphLaunch) \
   X (cuInit) \
-  X (cuLaunchKernel) \
   X (cuMemAlloc) \
   X (cuMemAllocHost) \
   X (cuMemFree) \

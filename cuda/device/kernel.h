@@ -24,7 +24,7 @@
   static inline void name ( \
       CuvBackend *backend, CuvGrid grid, const Arguments *arguments) \
   { \
-    static const CuvKernel kernel = { module, #name }; \
+    static const CuvKernel kernel = { module, #name, sizeof (Arguments) }; \
     cuv_backend_launch (backend, &kernel, grid, arguments); \
   } \
   struct CuvBackend

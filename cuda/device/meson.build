@@ -4,5 +4,11 @@ algorithm_sources += files(
   'share.c',
 )
 if have_cuda
-  algorithm_sources += files('backend-cuda.c', 'driver.c')
+  algorithm_sources += files(
+    'backend-cuda.c',
+    'batch-cuda.c',
+    'driver.c',
+    'loader-cuda.c',
+    'wait-cuda.c',
+  )
 endif

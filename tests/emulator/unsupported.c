@@ -21,6 +21,7 @@ UNSUPPORTED (cuIpcGetEventHandle);
 UNSUPPORTED (cuIpcGetMemHandle);
 UNSUPPORTED (cuIpcOpenEventHandle);
 UNSUPPORTED (cuIpcOpenMemHandle);
+UNSUPPORTED (cuLaunchKernel);
 UNSUPPORTED (cuMemcpyDtoD_v2);
 UNSUPPORTED (cuMemcpyDtoDAsync_v2);
 UNSUPPORTED (cuMemcpyDtoH_v2);

@@ -51,7 +51,7 @@ test_spy_pose_as_cuda (gint version)
 
 #define WATCHED_FUNCTIONS(X) \
   X (cuDriverGetVersion) \
-  X (cuLaunchKernel) \
+  X (cuGraphLaunch) \
   X (cuMemAlloc) \
   X (cuMemAllocHost) \
   X (cuMemAllocPitch) \
@@ -111,15 +111,11 @@ count_copy (const CUDA_MEMCPY2D *copy)
 }
 
 static CUresult
-launch (CUfunction function, guint grid_x, guint grid_y, guint grid_z,
-    guint block_x, guint block_y, guint block_z, guint shared_bytes,
-    CUstream stream, void **parameters, void **extra)
+launch (CUgraphExec graph, CUstream stream)
 {
   if (!admit (TEST_LAUNCH))
     return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
-  return count (TEST_LAUNCH,
-      real.cuLaunchKernel (function, grid_x, grid_y, grid_z, block_x, block_y,
-          block_z, shared_bytes, stream, parameters, extra));
+  return count (TEST_LAUNCH, real.cuGraphLaunch (graph, stream));
 }
 
 #define ALLOCATE(call) \
@@ -192,7 +188,7 @@ get_version (int *version)
 
 static const Driver spies = {
   .cuDriverGetVersion = get_version,
-  .cuLaunchKernel = launch,
+  .cuGraphLaunch = launch,
   .cuMemAlloc = alloc_device,
   .cuMemAllocHost = alloc_pinned,
   .cuMemAllocPitch = alloc_pitched,

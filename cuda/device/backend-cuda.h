@@ -1,0 +1,89 @@
+/* What the parts of the CUDA back end share. */
+#pragma once
+
+#include "device/backend-private.h"
+#include "device/driver.h"
+
+typedef struct CudaBatch CudaBatch;
+
+/* How the host waits for the stream. */
+typedef struct
+{
+  CUevent spun, slept, mark;
+  gboolean is_busy; /* with work that a finish waits for */
+  gboolean has_unawaited; /* work after that */
+  CUevent awaited; /* follows the last of that, or NULL if it may be the last */
+  gboolean has_mark;
+  gint64 usual_us;
+  gint64 for_mark_us; /* which counts with the next whole wait */
+  gint company; /* the recent share of waits beside others', in 256ths */
+} CudaWaits;
+
+typedef struct
+{
+  CuvBackend parent;
+  const CuvDriver *driver;
+  CUstream stream;
+  GHashTable *modules; /* CuvModule -> CUmodule */
+  GHashTable *kernels; /* CuvKernel -> what is loaded of it */
+  GHashTable *shared; /* the allocations that are host memory */
+  CudaBatch *held; /* launches that the driver has not seen yet */
+  GQueue graphs; /* of CudaBatch, the latest first */
+  CudaWaits waits;
+  GError *failure; /* the first since the last finish */
+} CudaBackend;
+
+/* Keeps a failure in the back end. */
+gboolean cuv_cuda_check (
+    CudaBackend *self, CUresult result, const gchar *action);
+
+#define CALL(self, function, ...) \
+  cuv_cuda_check (self, (self)->driver->function (__VA_ARGS__), #function)
+
+/* Calls of the driver stand between these two. */
+static inline gboolean
+cuv_cuda_enter (CudaBackend *self)
+{
+  return CALL (self, cuCtxPushCurrent, self->parent.context);
+}
+
+static inline void
+cuv_cuda_leave (CudaBackend *self)
+{
+  CALL (self, cuCtxPopCurrent, NULL);
+}
+
+/* loader-cuda.c. NULL after a failure. */
+CUfunction cuv_cuda_load_kernel (
+    CudaBackend *self, const CuvKernel *kernel, guint shared_bytes);
+void cuv_cuda_unload_kernels (CudaBackend *self);
+
+/* batch-cuda.c */
+#define CUDA_MAX_HELD 32
+void cuv_cuda_open_batches (CudaBackend *self);
+void cuv_cuda_close_batches (CudaBackend *self);
+guint cuv_cuda_count_held (const CudaBackend *self);
+void cuv_cuda_hold (CudaBackend *self, const CuvKernel *kernel,
+    const CuvGrid *grid, gconstpointer arguments);
+/* After a failure this drops them. */
+void cuv_cuda_launch_held (CudaBackend *self);
+
+/* wait-cuda.c. Call all between entering and leaving. */
+void cuv_cuda_open_waits (CudaBackend *self);
+void cuv_cuda_close_waits (CudaBackend *self);
+/* Work that the driver gets from now on is not waited for, until the next call
+ * of cuv_cuda_await_all(). */
+void cuv_cuda_await_no_more (CudaBackend *self);
+void cuv_cuda_wait (CudaBackend *self);
+void cuv_cuda_mark (CudaBackend *self);
+void cuv_cuda_wait_for_mark (CudaBackend *self);
+/* Whether other back ends seldom wait at the same time. */
+gboolean cuv_cuda_is_alone (const CudaBackend *self);
+
+static inline void
+cuv_cuda_await_all (CudaBackend *self)
+{
+  self->waits.is_busy = TRUE;
+  self->waits.has_unawaited = FALSE;
+  self->waits.awaited = NULL;
+}
