@@ -20,6 +20,8 @@ algorithm_sources += files(
   'subtractor.c',
 )
 kernel_sources += files(
+  'adaptive/adaptive-outline.cu',
+  'adaptive/adaptive-probes.cu',
   'adaptive/adaptive.cu',
   'fgd/fgd-images.cu',
   'fgd/fgd-tables.cu',

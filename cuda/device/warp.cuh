@@ -30,6 +30,18 @@ warp_sum (int32_t value)
 #endif
 }
 
+/* The sum over this lane and those before it. */
+CUV_INLINE int32_t
+warp_sum_through (int32_t value)
+{
+  for (int distance = 1; distance < CUV_WARP; distance *= 2) {
+    int32_t earlier = __shfl_up_sync (ALL_LANES, value, distance);
+
+    value += lane_index () >= distance ? earlier : 0;
+  }
+  return value;
+}
+
 CUV_INLINE int32_t
 warp_max (int32_t value)
 {

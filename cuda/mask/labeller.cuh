@@ -3,6 +3,7 @@
  * seam, and the last tile of all joins them. No block waits for another. */
 #pragma once
 
+#include "device/last-block.cuh"
 #include "mask/parts.cuh"
 
 #define NO_PAIR 0 /* no part touches itself */
@@ -111,22 +112,6 @@ find_pairs (const CuvCleanerArguments &args, Tile &tile, const Place &place,
       });
 }
 
-CUV_INLINE bool
-is_last_tile (const CuvCleanerArguments &args)
-{
-  bool last = false;
-
-  /* All of the tile's results are out before it counts as finished. */
-  __syncthreads ();
-  if (threadIdx.x == 0) {
-    __threadfence ();
-    last = atomicInc (&args.counters->finished_tiles, gridDim.x - 1) ==
-        gridDim.x - 1;
-  }
-  /* Tells every thread. */
-  return __syncthreads_or (last);
-}
-
 /* Replaces each pair by the part that stopped being a root, or by NO_NODE. */
 CUV_INLINE void
 join_pairs (CuvPartPair *pairs, uint32_t n_pairs, uint32_t *links)
@@ -213,7 +198,7 @@ label_word (const CuvCleanerArguments &args, const Place &place, uint32_t clean)
     __syncthreads ();
     list_pair (args, tile.pairs[threadIdx.x]);
   }
-  if (is_last_tile (args))
+  if (is_last_block (&args.counters->finished_tiles))
     finish_components (args);
 }
 

@@ -64,11 +64,7 @@ sum_up_to_thread (Selection &selection, uint32_t value)
 {
   uint32_t lane = threadIdx.x % 32, warp = threadIdx.x / 32;
 
-  for (uint32_t distance = 1; distance < 32; distance *= 2) {
-    uint32_t earlier = __shfl_up_sync (ALL_LANES, value, distance);
-
-    value += lane >= distance ? earlier : 0;
-  }
+  value = warp_sum_through (value);
   if (lane == 31)
     selection.warp_sums[warp] = value;
   /* A warp needs the sums of the warps before it. */

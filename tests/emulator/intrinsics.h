@@ -157,6 +157,11 @@ __ffs (uint32_t bits)
 {
   return __builtin_ffs (bits);
 }
+inline uint32_t
+__sad (int a, int b, uint32_t sum)
+{
+  return sum + abs (a - b);
+}
 inline float
 __uint_as_float (uint32_t bits)
 {

@@ -91,9 +91,8 @@ add_costs (const guint32 *colors, CuvProbe probe, ptrdiff_t step,
 /* Ranks a row of candidates, and gives up once all are worse than @to_beat. */
 CUV_VECTORIZED static guint32
 rank_candidates (const CuvAdaptiveJob *job, const CuvProbe *probes, gint round,
-    gint row, guint32 to_beat)
+    CuvOffset center, gint row, guint32 to_beat)
 {
-  CuvOffset center = cuv_search_best (job, round);
   gint reach = cuv_search_reach (job, round);
   CuvOffset leftmost = cuv_search_candidate (job, round, center, -reach, row);
   const guint32 *picture =
@@ -120,19 +119,20 @@ rank_candidates (const CuvAdaptiveJob *job, const CuvProbe *probes, gint round,
 }
 
 /* From the middle outwards, where the best is likeliest. */
-static void
-search (const CuvAdaptiveJob *job, const CuvProbe *probes, gint round)
+static CuvOffset
+search (const CuvAdaptiveJob *job, const CuvProbe *probes, gint round,
+    CuvOffset center)
 {
   gint reach = cuv_search_reach (job, round);
   guint32 best = G_MAXUINT32;
 
   for (gint i = 0; i <= 2 * reach; i++) {
     gint row = i % 2 ? -(i + 1) / 2 : i / 2;
-    guint32 rank = rank_candidates (job, probes, round, row, best);
+    guint32 rank = rank_candidates (job, probes, round, center, row, best);
 
-    job->view->best_in_row[round][row + reach] = rank;
     best = MIN (best, rank);
   }
+  return cuv_search_decode (job, round, center, best);
 }
 
 static void
@@ -141,13 +141,12 @@ find_view (const CuvAdaptiveJob *job)
   CuvProbe probes[CUV_PROBES];
   CuvDistrictCosts costs = { 0 };
   gint bins[CUV_GAIN_BINS] = { 0 };
+  CuvOffset shift = { 0, 0 };
 
   for (gint i = 0; i < CUV_PROBES; i++)
     probes[i] = cuv_probe_get (job, i);
   for (gint round = 0; round < cuv_search_n_rounds (job); round++)
-    search (job, probes, round);
-
-  CuvOffset shift = cuv_search_best (job, cuv_search_n_rounds (job));
+    shift = search (job, probes, round, shift);
 
   add_district_costs (job, probes, (CuvOffset){ 0, 0 }, costs.unmoved);
   add_district_costs (job, probes, shift, costs.moved);
@@ -159,7 +158,7 @@ find_view (const CuvAdaptiveJob *job)
     if (bin >= 0)
       bins[bin]++;
   }
-  cuv_view_commit (job, shift, bins);
+  cuv_view_commit (job, shift, cuv_view_choose_gain (bins));
 }
 
 CUV_INLINE void
@@ -170,8 +169,9 @@ expect_with_gain (const CuvAdaptiveJob *job, gint y, gint gain)
 
   CUV_INDEPENDENT
   for (gint x = 0; x < job->frame.width; x++)
-    job->expected[at + x] = cuv_adaptive_expect (
-        &job->scene, place + x, gain, job->picture[at + x]);
+    job->expected[at + x] =
+        cuv_expect_color (cuv_scene_relit_mean (&job->scene, place + x, gain),
+            job->scene.slack[place + x] != 0, job->picture[at + x]);
 }
 
 CUV_VECTORIZED static void

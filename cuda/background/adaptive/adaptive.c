@@ -69,6 +69,7 @@ lay_out (Model *model)
   gsize size = scene->plane_size;
 
   job->view = cuv_arena_take (&arena, sizeof (CuvAdaptiveView));
+  job->tally = cuv_arena_take (&arena, sizeof (CuvViewTally));
   scene->slack = cuv_arena_take (&arena, size * sizeof (guint16));
   scene->age = cuv_arena_take (&arena, size * sizeof (guint16));
   scene->ghost = cuv_arena_take (&arena, size * sizeof (gint16));
@@ -85,6 +86,7 @@ lay_out (Model *model)
       &arena, size * CUV_ADAPTIVE_SAMPLES * sizeof (CuvAppearance));
   model->spare_plane = cuv_arena_take (&arena, size * sizeof (CuvAppearance));
   job->picture = take_working_plane (&arena, job);
+  job->lumas = cuv_arena_take (&arena, (gsize) job->stride * job->frame.height);
   job->texture = take_working_plane (&arena, job);
   job->expected = take_working_plane (&arena, job);
   job->evidence = take_working_plane (&arena, job);

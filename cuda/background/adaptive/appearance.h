@@ -22,7 +22,11 @@ typedef struct __attribute__ ((aligned (8)))
 CUV_INLINE int32_t
 cuv_gap (int32_t a, int32_t b)
 {
+#ifdef __CUDACC__
+  return __sad (a, b, 0);
+#else
   return cuv_max (a, b) - cuv_min (a, b);
+#endif
 }
 
 /* For values that fit 16 bits. The CPU's vectors hold twice as many of these,
@@ -55,7 +59,11 @@ cuv_short_clamp (CuvShort value, CuvShort low, CuvShort high)
 CUV_INLINE CuvShort
 cuv_short_gap (CuvShort a, CuvShort b)
 {
+#ifdef __CUDACC__
+  return cuv_gap (a, b);
+#else
   return cuv_short_max (a, b) - cuv_short_min (a, b);
+#endif
 }
 
 /* Exact below 2^23, and unlike integer division it has vector instructions. */
@@ -63,6 +71,18 @@ CUV_INLINE int32_t
 cuv_quotient (int32_t dividend, int32_t divisor)
 {
   return (int32_t) ((float) dividend / (float) divisor);
+}
+
+/* The same for a dividend from 0 to 2^20 and a positive divisor. The half keeps
+ * the GPU's quick division further from a whole number than it can err. */
+CUV_INLINE int32_t
+cuv_small_quotient (int32_t dividend, int32_t divisor)
+{
+#ifdef __CUDACC__
+  return (int32_t) __fdividef ((float) dividend + 0.5F, (float) divisor);
+#else
+  return cuv_quotient (dividend, divisor);
+#endif
 }
 
 CUV_INLINE int32_t
@@ -153,6 +173,40 @@ cuv_texture_band (int32_t luma)
   return CUV_TEXTURE_LEVELS + (luma * CUV_TEXTURE_SHARE >> 6);
 }
 
+#ifdef __CUDACC__
+/* One multiply-add holds a neighbour against both ends of the band, in the two
+ * halves of a word. The high byte of a half is then 0x80 if the neighbour is
+ * beyond that end and else 0x7f, so any of its bits can be kept. */
+CUV_INLINE uint32_t
+cuv_texture_read_lines (
+    const uint32_t *center, ptrdiff_t step, ptrdiff_t other_step)
+{
+  int32_t luma = cuv_luma (*center), band = cuv_texture_band (luma);
+  uint32_t ends = 0x7fff7fff - cuv_min (luma + band, 255) +
+      (cuv_max (luma - band, 0) << 16);
+  uint32_t bits = 0;
+
+#pragma unroll
+  for (int i = 0; i < 8; i++) {
+    uint32_t other =
+        *(const uint8_t *) &center[(i % 4 < 2 ? i % 4 - 2 : i % 4 - 1) *
+            (i < 4 ? step : other_step)];
+
+    bits |= (other * 0xffff0001 + ends) & 0x01000100U << i;
+  }
+  return bits;
+}
+
+/* As below, with the bits in another order. */
+CUV_INLINE CuvAppearance
+cuv_appearance_read (const uint32_t *center, ptrdiff_t stride)
+{
+  return { *center,
+    __byte_perm (cuv_texture_read_lines (center, 1, stride - 1),
+        cuv_texture_read_lines (center, stride, stride + 1), 0x7531) ^
+        0x7f7f7f7f };
+}
+#else
 /* Appends two bits for each of the four pixels on the line through @center. */
 CUV_INLINE uint32_t
 cuv_texture_add_line (uint32_t texture, const uint32_t *center, ptrdiff_t step)
@@ -182,3 +236,4 @@ cuv_appearance_read (const uint32_t *center, ptrdiff_t stride)
   look.texture = cuv_texture_add_line (look.texture, center, stride + 1);
   return look;
 }
+#endif

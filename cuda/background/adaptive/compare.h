@@ -60,13 +60,13 @@ typedef struct
 /* The colour that the pixel should have, and in the top byte its brightness in
  * 128ths of that. What was never seen is expected as it is. */
 CUV_INLINE uint32_t
-cuv_adaptive_expect (const CuvAdaptiveScene *scene, ptrdiff_t place,
-    int32_t gain, uint32_t color)
+cuv_expect_color (CuvMean mean, bool was_seen, uint32_t color)
 {
-  uint32_t mean = cuv_color_of_mean (cuv_scene_relit_mean (scene, place, gain));
-  uint32_t expected = scene->slack[place] ? mean : color;
+  uint32_t known = cuv_color_of_mean (mean);
+  uint32_t expected = was_seen ? known : color;
   uint32_t ratio = cuv_min (255,
-      cuv_quotient ((cuv_luma (color) + 4) * 128, cuv_luma (expected) + 4));
+      cuv_small_quotient (
+          (cuv_luma (color) + 4) * 128, cuv_luma (expected) + 4));
 
   return expected | ratio << 24;
 }
@@ -107,7 +107,7 @@ cuv_adaptive_threshold (
 CUV_INLINE int32_t
 cuv_adaptive_close_enough (const CuvAdaptiveJob *job, int32_t threshold)
 {
-  return cuv_quotient (threshold * 128, cuv_max (job->sensitivity, 256));
+  return cuv_small_quotient (threshold * 128, cuv_max (job->sensitivity, 256));
 }
 
 CUV_INLINE CuvDistances
@@ -237,25 +237,48 @@ cuv_scene_unrest (const CuvAdaptiveScene *scene, ptrdiff_t place)
       unrest + churns * CUV_CHURNING_UNREST, CUV_EVIDENCE_MAX_UNREST);
 }
 
+/* The evidence word is made of these three parts. */
 CUV_INLINE uint32_t
-cuv_adaptive_evidence (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place,
-    uint32_t texture, int32_t contrast, int32_t threshold, int32_t distance)
+cuv_evidence_of_scene (const CuvAdaptiveScene *scene, ptrdiff_t place)
+{
+  uint32_t age = cuv_min (scene->age[place], CUV_EVIDENCE_MAX_AGE);
+
+  return age << CUV_EVIDENCE_AGE_SHIFT |
+      cuv_scene_unrest (scene, place) << CUV_EVIDENCE_UNREST_SHIFT |
+      (uint32_t) scene->ghost[place] << CUV_EVIDENCE_GHOST_SHIFT;
+}
+
+CUV_INLINE uint32_t
+cuv_evidence_of_look (
+    const CuvAdaptiveJob *job, ptrdiff_t at, uint32_t texture, int32_t contrast)
+{
+  int32_t roughness = cuv_adaptive_roughness (job, at, contrast);
+
+  return cuv_adaptive_is_shaded (job, at, roughness) * CUV_EVIDENCE_SHADED |
+      cuv_adaptive_is_relit (job, at, roughness) * CUV_EVIDENCE_RELIT |
+      ((texture & (texture - 1)) != 0) * CUV_EVIDENCE_TEXTURED;
+}
+
+/* 0 for a pixel that is close enough to its mean. */
+CUV_INLINE uint32_t
+cuv_evidence_of_distance (const CuvAdaptiveJob *job, ptrdiff_t at,
+    int32_t threshold, int32_t distance)
 {
   int32_t score = cuv_quotient (
       distance * job->sensitivity, threshold * 256 / CUV_MAX_SCORE);
   int32_t recoloring = cuv_color_distance (job->picture[at], job->expected[at]);
-  int32_t roughness = cuv_adaptive_roughness (job, at, contrast);
-  uint32_t age = cuv_min (job->scene.age[place], CUV_EVIDENCE_MAX_AGE);
 
   return cuv_clamp (score - CUV_MAX_SCORE / 2, 0, CUV_MAX_SCORE) |
-      cuv_adaptive_is_shaded (job, at, roughness) * CUV_EVIDENCE_SHADED |
-      cuv_adaptive_is_relit (job, at, roughness) * CUV_EVIDENCE_RELIT |
       (recoloring * job->sensitivity > threshold * 16 * CUV_RECOLORED_FROM) *
       CUV_EVIDENCE_RECOLORED |
-      (distance * 16 > threshold * CUV_NEAR_MISS_FROM) *
-      CUV_EVIDENCE_NEAR_MISS |
-      ((texture & (texture - 1)) != 0) * CUV_EVIDENCE_TEXTURED |
-      age << CUV_EVIDENCE_AGE_SHIFT |
-      cuv_scene_unrest (&job->scene, place) << CUV_EVIDENCE_UNREST_SHIFT |
-      (uint32_t) job->scene.ghost[place] << CUV_EVIDENCE_GHOST_SHIFT;
+      (distance * 16 > threshold * CUV_NEAR_MISS_FROM) * CUV_EVIDENCE_NEAR_MISS;
+}
+
+CUV_INLINE uint32_t
+cuv_adaptive_evidence (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place,
+    uint32_t texture, int32_t contrast, int32_t threshold, int32_t distance)
+{
+  return cuv_evidence_of_scene (&job->scene, place) |
+      cuv_evidence_of_look (job, at, texture, contrast) |
+      cuv_evidence_of_distance (job, at, threshold, distance);
 }

@@ -27,7 +27,6 @@ typedef struct
   int32_t shake; /* its recent movement from frame to frame, in 256ths */
   int32_t gain; /* the change of brightness, in 256ths */
   int32_t unrest; /* the recent size of the gain, in 65536ths */
-  uint32_t best_in_row[CUV_ADAPTIVE_ROUNDS][CUV_ADAPTIVE_SEARCH_ROWS];
 } CuvAdaptiveView;
 
 /* What is known of the scene, as one plane for each field. It is larger than
@@ -58,16 +57,19 @@ typedef struct
 } CuvAdaptiveRates;
 
 typedef struct CuvFit CuvFit;
+typedef struct CuvViewTally CuvViewTally;
 
 typedef struct
 {
   CuvFrame frame;
   CuvAdaptiveScene scene;
   CuvAdaptiveView *view;
+  CuvViewTally *tally; /* the GPU's */
   CuvFit *fit; /* which the host can read */
 
   /* Working planes, which point at the frame's first pixel. */
   uint32_t *picture; /* colours */
+  uint8_t *lumas; /* of the picture, without a border, for the GPU's search */
   uint32_t *texture; /* of the picture */
   uint32_t *expected; /* the mean in this view, and picture / mean */
   uint32_t *evidence;

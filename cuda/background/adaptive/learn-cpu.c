@@ -69,11 +69,16 @@ follow_word (const CuvAdaptiveJob *job, const CuvAdaptiveView *view, gint first,
   if (y + 1 < job->frame.height)
     fetch_word (job, at + job->stride, place + job->scene.stride);
   CUV_INDEPENDENT
+  for (gint i = 0; i < length; i++) {
+    CuvRecord record = cuv_record_load (&job->scene, place + i, view->gain);
+
+    cuv_record_follow (job, view, &record, job->picture[at + i],
+        job->evidence[at + i], cuv_standing_of_bit (standings, i));
+    cuv_record_store (&job->scene, place + i, &record);
+  }
   for (gint i = 0; i < length; i++)
-    cuv_adaptive_follow (
-        job, view, at + i, place + i, cuv_standing_of_bit (standings, i));
-  for (gint i = 0; i < length; i++)
-    busy |= cuv_adaptive_needs_revising (job, first + i, y, place + i,
+    busy |= cuv_pixel_needs_revising (job, first + i, y, job->evidence[at + i],
+                job->scene.still[place + i], job->scene.slack[place + i],
                 cuv_standing_of_bit (standings, i))
         << i;
   return busy;

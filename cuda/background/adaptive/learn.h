@@ -242,43 +242,39 @@ cuv_mean_distance (CuvMean mean, uint32_t color)
 
 /* The updates that every known pixel gets. */
 CUV_INLINE void
-cuv_adaptive_follow (const CuvAdaptiveJob *job, const CuvAdaptiveView *view,
-    ptrdiff_t at, ptrdiff_t place, CuvStanding standing)
+cuv_record_follow (const CuvAdaptiveJob *job, const CuvAdaptiveView *view,
+    CuvRecord *record, uint32_t color, uint32_t evidence, CuvStanding standing)
 {
-  CuvRecord record = cuv_record_load (&job->scene, place, view->gain);
-  uint32_t color = job->picture[at], evidence = job->evidence[at];
   CuvShort luma = cuv_luma (color);
-  CuvShort change = cuv_short_gap (luma, record.last_luma);
+  CuvShort change = cuv_short_gap (luma, record->last_luma);
   CuvShort clear = (standing.near_foreground | standing.shadow) ^ 1;
-  CuvShort stray = cuv_mean_distance (record.mean, color);
+  CuvShort stray = cuv_mean_distance (record->mean, color);
   /* Also beside an object, whose surroundings would else keep the old light. */
   int32_t follows_light = (view->unrest > CUV_UNREST_FROM) &
       ((evidence & CUV_EVIDENCE_RELIT) != 0) & (standing.foreground ^ 1);
   int32_t rate = cuv_max (
       clear * job->rates.mean_rate, follows_light * CUV_RELIT_MEAN_RATE);
 
-  record.mean.y = cuv_mean_approach (record.mean.y, color, 0, rate);
-  record.mean.u = cuv_mean_approach (record.mean.u, color, 1, rate);
-  record.mean.v = cuv_mean_approach (record.mean.v, color, 2, rate);
-  record.trust = cuv_trust_update (record.trust, evidence,
-      cuv_adaptive_likeness (job, luma, record.slack), stray, change);
-  record.last_luma = luma;
-  cuv_record_watch_flutter (job, &record, stray, clear);
-  cuv_record_tune_slack (&record, evidence, clear);
-  cuv_record_grow_older (job, &record, change, standing.foreground);
-  cuv_record_store (&job->scene, place, &record);
+  record->mean.y = cuv_mean_approach (record->mean.y, color, 0, rate);
+  record->mean.u = cuv_mean_approach (record->mean.u, color, 1, rate);
+  record->mean.v = cuv_mean_approach (record->mean.v, color, 2, rate);
+  record->trust = cuv_trust_update (record->trust, evidence,
+      cuv_adaptive_likeness (job, luma, record->slack), stray, change);
+  record->last_luma = luma;
+  cuv_record_watch_flutter (job, record, stray, clear);
+  cuv_record_tune_slack (record, evidence, clear);
+  cuv_record_grow_older (job, record, change, standing.foreground);
 }
 
 /* 1 for foreground, and for background whose turn it is to give a sample. */
 CUV_INLINE uint32_t
-cuv_adaptive_needs_revising (const CuvAdaptiveJob *job, int32_t x, int32_t y,
-    ptrdiff_t place, CuvStanding standing)
+cuv_pixel_needs_revising (const CuvAdaptiveJob *job, int32_t x, int32_t y,
+    uint32_t evidence, int32_t still, int32_t slack, CuvStanding standing)
 {
-  uint32_t evidence = job->evidence[cuv_adaptive_at (job, x, y)];
   int32_t fits = (evidence & CUV_EVIDENCE_SCORE) < CUV_STRONG_FROM;
   int32_t lasting_shadow = standing.shadow & (job->shadow_hardness > 0) &
-      (job->scene.still[place] > 2 * CUV_CALM_FRAMES);
-  int32_t restless = job->scene.slack[place] >= CUV_RESTLESS_FROM;
+      (still > 2 * CUV_CALM_FRAMES);
+  int32_t restless = slack >= CUV_RESTLESS_FROM;
   int32_t chance =
       job->rates.sample_chance * (restless ? CUV_RESTLESS_HASTE : 1);
   int32_t draw = (int32_t) (cuv_adaptive_random (job, x, y) >> 16);

@@ -40,6 +40,15 @@ cuv_evidence_scores (uint32_t evidence)
       cuv_min (score, most) << 8 | (uint32_t) score << 22;
 }
 
+/* Without such a pixel in its far square, a pixel's verdict is no more than
+ * recoloured, which counts only where it is weak too. */
+CUV_INLINE bool
+cuv_evidence_matters (uint32_t evidence)
+{
+  return (evidence & CUV_EVIDENCE_SCORE) > CUV_WEAK_FROM ||
+      (evidence >> CUV_EVIDENCE_UNREST_SHIFT & CUV_EVIDENCE_MAX_UNREST) > 1;
+}
+
 CUV_INLINE uint32_t
 cuv_sum_around (const uint32_t *center, int32_t step, int32_t radius)
 {
@@ -116,15 +125,50 @@ cuv_bits_any_in_row (
   return (uint32_t) (left >> 32 | right);
 }
 
+#ifdef __CUDACC__
+/* Loads kBatch rows at once. Those past the last row repeat it. */
+template <int kBatch>
+CUV_INLINE uint32_t
+cuv_bits_any_in_batches (
+    const CuvBits *bits, int32_t word, int32_t y, int32_t radius, uint32_t flip)
+{
+  const int32_t last = cuv_min (y + radius, bits->height - 1);
+  const bool has_left = word > 0, has_right = word + 1 < bits->stride;
+  uint32_t left = 0, here = 0, right = 0;
+
+#pragma unroll 1
+  for (int32_t first = cuv_max (y - radius, 0); first <= last;
+       first += kBatch) {
+#pragma unroll
+    for (int i = 0; i < kBatch; i++) {
+      const uint32_t *at =
+          bits->words + (cuv_min (first + i, last) * bits->stride + word);
+
+      left |= (has_left ? at[-1] : flip) ^ flip;
+      here |= at[0] ^ flip;
+      right |= (has_right ? at[1] : flip) ^ flip;
+    }
+  }
+  return cuv_bits_any_in_row (left, here & cuv_bits_inside (bits, word),
+      right & cuv_bits_inside (bits, word + 1), radius);
+}
+#endif
+
 CUV_INLINE uint32_t
 cuv_bits_any_in_square (
     const CuvBits *bits, int32_t word, int32_t y, int32_t radius, uint32_t flip)
 {
+#ifdef __CUDACC__
+  return radius <= 2
+      ? cuv_bits_any_in_batches<5> (bits, word, y, radius, flip)
+      : cuv_bits_any_in_batches<16> (bits, word, y, radius, flip);
+#else
   uint32_t here = cuv_bits_any_in_column (bits, word, y, radius, flip);
   uint32_t left = cuv_bits_any_in_column (bits, word - 1, y, radius, flip);
   uint32_t right = cuv_bits_any_in_column (bits, word + 1, y, radius, flip);
 
   return cuv_bits_any_in_row (left, here, right, radius);
+#endif
 }
 
 CUV_INLINE uint32_t

@@ -40,6 +40,20 @@ typedef struct
   int32_t unmoved[CUV_DISTRICTS], moved[CUV_DISTRICTS];
 } CuvDistrictCosts;
 
+typedef struct
+{
+  CuvDistrictCosts costs;
+  int32_t bins[2][CUV_GAIN_BINS]; /* without the shift, and with it */
+} CuvViewVotes;
+
+/* What the GPU's blocks add up. It is all 0 between frames. */
+struct CuvViewTally
+{
+  int32_t costs[CUV_ADAPTIVE_ROUNDS][CUV_ADAPTIVE_SEARCH_ROWS][CUV_WARP];
+  CuvViewVotes votes;
+  uint32_t finished_blocks;
+};
+
 /* Probes keep off the edges, so that they stay inside under any shift. */
 CUV_INLINE CuvOffset
 cuv_probe_spot (const CuvAdaptiveJob *job, int32_t column, int32_t row)
@@ -137,21 +151,13 @@ cuv_search_candidate (const CuvAdaptiveJob *job, int32_t round,
   return shift;
 }
 
+/* The candidate that has @rank. */
 CUV_INLINE CuvOffset
-cuv_search_best (const CuvAdaptiveJob *job, int32_t rounds_done)
+cuv_search_decode (
+    const CuvAdaptiveJob *job, int32_t round, CuvOffset center, uint32_t rank)
 {
-  CuvOffset shift = { 0, 0 };
-
-  for (int32_t round = 0; round < rounds_done; round++) {
-    const uint32_t *ranks = job->view->best_in_row[round];
-    uint32_t best = UINT32_MAX;
-
-    for (int32_t i = 0; i <= 2 * cuv_search_reach (job, round); i++)
-      best = ranks[i] < best ? ranks[i] : best;
-    shift = cuv_search_candidate (job, round, shift, (int32_t) (best & 31) - 16,
-        (int32_t) (best >> 5 & 31) - 16);
-  }
-  return shift;
+  return cuv_search_candidate (job, round, center, (int32_t) (rank & 31) - 16,
+      (int32_t) (rank >> 5 & 31) - 16);
 }
 
 CUV_INLINE bool
@@ -189,34 +195,50 @@ cuv_probe_gain_bin (
   return cuv_clamp (gain, -CUV_MAX_GAIN, CUV_MAX_GAIN) + CUV_MAX_GAIN;
 }
 
+/* The bins at three, four and five eighths of the probes. */
+typedef struct
+{
+  int32_t low, median, high;
+} CuvGainSpread;
+
+/* For each bin but the last, with the probes in it and @below it. */
+CUV_INLINE void
+cuv_gain_spread_add (CuvGainSpread *spread, int32_t below, int32_t total)
+{
+  spread->low += 8 * below <= 3 * total;
+  spread->median += 8 * below <= 4 * total;
+  spread->high += 8 * below <= 5 * total;
+}
+
 /* The median, if the probes around it agree that the light has changed. */
+CUV_INLINE int32_t
+cuv_gain_spread_judge (CuvGainSpread spread, int32_t total)
+{
+  bool changed = spread.low > CUV_MAX_GAIN || spread.high < CUV_MAX_GAIN;
+  bool in_range = spread.low > 0 && spread.high < CUV_GAIN_BINS - 1;
+
+  return changed && in_range && total >= CUV_PROBES / 8
+      ? spread.median - CUV_MAX_GAIN
+      : 0;
+}
+
 CUV_INLINE int32_t
 cuv_view_choose_gain (const int32_t *bins)
 {
+  CuvGainSpread spread = { 0, 0, 0 };
   int32_t total = 0, below = 0;
-  int32_t low = -CUV_MAX_GAIN, median = low, high = low;
 
   for (int i = 0; i < CUV_GAIN_BINS; i++)
     total += bins[i];
-  for (int i = 0; i < CUV_GAIN_BINS - 1; i++) {
-    below += bins[i];
-    low += 8 * below <= 3 * total;
-    median += 8 * below <= 4 * total;
-    high += 8 * below <= 5 * total;
-  }
-
-  bool changed = low > 0 || high < 0;
-  bool in_range = low > -CUV_MAX_GAIN && high < CUV_MAX_GAIN;
-
-  return changed && in_range && total >= CUV_PROBES / 8 ? median : 0;
+  for (int i = 0; i < CUV_GAIN_BINS - 1; i++)
+    cuv_gain_spread_add (&spread, below += bins[i], total);
+  return cuv_gain_spread_judge (spread, total);
 }
 
 CUV_INLINE void
-cuv_view_commit (
-    const CuvAdaptiveJob *job, CuvOffset shift, const int32_t *bins)
+cuv_view_commit (const CuvAdaptiveJob *job, CuvOffset shift, int32_t gain)
 {
   CuvAdaptiveView *view = job->view;
-  int32_t gain = cuv_view_choose_gain (bins);
 
   view->shake += (256 *
                          (cuv_gap (shift.x + job->panned.x, view->shift.x) +
@@ -242,12 +264,9 @@ cuv_relight_chroma (int32_t chroma, int32_t gain)
 
 /* The mean in this frame's light. What was clipped to white stays so. */
 CUV_INLINE CuvMean
-cuv_scene_relit_mean (
-    const CuvAdaptiveScene *scene, ptrdiff_t place, int32_t gain)
+cuv_mean_relight (CuvMean mean, int32_t gain)
 {
-  int32_t y = scene->mean[0][place];
-  CuvMean mean = { scene->mean[0][place], scene->mean[1][place],
-    scene->mean[2][place] };
+  int32_t y = mean.y;
 
   if (gain) {
     mean.y = cuv_min (y + (y > 245 << 8 ? 0 : y * gain >> 8), 255 << 8);
@@ -255,6 +274,16 @@ cuv_scene_relit_mean (
     mean.v = cuv_relight_chroma (mean.v, gain);
   }
   return mean;
+}
+
+CUV_INLINE CuvMean
+cuv_scene_relit_mean (
+    const CuvAdaptiveScene *scene, ptrdiff_t place, int32_t gain)
+{
+  CuvMean mean = { scene->mean[0][place], scene->mean[1][place],
+    scene->mean[2][place] };
+
+  return cuv_mean_relight (mean, gain);
 }
 
 CUV_INLINE uint32_t
