@@ -10,6 +10,11 @@
 #define TILE_WARPS (CUV_TILE_THREADS / CUV_WARP)
 /* An entry is a window's row, and this flag. */
 #define ENTRY_UNSETTLED 0x80
+/* In runs of a tree: for a row of the tile up to the first stage, for the waits
+ * of each further stage, and for a window that gets a warp. */
+#define BUILD_WORK 12
+#define STAGE_WORK 64
+#define FOLLOWING_WORK 24
 /* The norm of a window that is left out for lack of motion. */
 #define NORM_UNKNOWN (-2.0F)
 
@@ -278,9 +283,12 @@ follow_window (const CuvScanJob &job, const Tile &tile, const Queued &queued,
 {
   Window window = window_at (tile, job.scan, queued.offset, queued.norm);
 
-  if (team_passes<CUV_WARP, Trees> (job, tile, window, from, job.deep_stage,
-          [] (int32_t votes, uint32_t) { return warp_sum (votes); }) &&
-      lane_index () == 0)
+  for (uint32_t stage = from; stage < job.deep_stage; stage++) {
+    if (!warp_passes<Trees::kEarlyLoads, Trees> (
+            job, tile, window, job.scan.prepared.stages[stage]))
+      return;
+  }
+  if (lane_index () == 0)
     hand_over (job, tile, queued);
 }
 
@@ -304,13 +312,15 @@ follow_windows (const CuvScanJob &job, const Tile &tile, const Queues &queues,
   }
 }
 
-/* Builds a tile, and takes it up to the deep stages. */
+/* Builds a tile, and takes it up to the deep stages. Returns about how many
+ * times a warp has had to run a tree. */
 template <typename Trees>
-CUV_INLINE void
+CUV_INLINE uint32_t
 run_early_stages (const CuvScanJob &job, const Tile &tile)
 {
   typename Trees::Near near (job, tile);
   Queues queues (tile);
+  uint32_t work = tile.rows * BUILD_WORK;
 
   if (threadIdx.x < CUV_WARP)
     queues.length (1, threadIdx.x) = 0;
@@ -327,10 +337,19 @@ run_early_stages (const CuvScanJob &job, const Tile &tile)
     if (stage == job.deep_stage) {
       for (int place = warp_index (); place < length; place += TILE_WARPS)
         hand_over (job, tile, peek (queues, stage, place, lane_index (), true));
-      return;
+      return work;
     }
-    if (warp_sum (length) <= longest * CUV_SPARSE_LANES)
-      return follow_windows<Trees> (job, tile, queues, stage, length, longest);
+
+    int n_left = warp_sum (length);
+
+    if (n_left <= longest * CUV_SPARSE_LANES) {
+      follow_windows<Trees> (job, tile, queues, stage, length, longest);
+      return work + n_left * FOLLOWING_WORK;
+    }
+    work += STAGE_WORK +
+        longest *
+            (job.scan.prepared.stages[stage].end_tree -
+                job.scan.prepared.stages[stage].first_tree);
 
     if (warp_index () == 0)
       queues.length (stage + 1, lane_index ()) = 0;

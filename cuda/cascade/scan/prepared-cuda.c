@@ -117,7 +117,7 @@ static CuvNodePart *
 pack_trees (const CuvCascade *cascade, const CuvPreparedCascade *prepared,
     const CuvTileLayout *layout, guint tree_size, CuvPackedTrees *packed)
 {
-  gsize ahead = MAX (CUV_DEEP_THREADS, CUV_NEAR_NODES);
+  gsize ahead = CUV_NEAR_NODES;
   gsize stride = CUV_ROUND_UP ((cascade->n_trees + ahead) * tree_size, 8);
   CuvNodePart *parts = g_new0 (CuvNodePart, CUV_NODE_PARTS * stride);
 

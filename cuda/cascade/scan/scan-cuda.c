@@ -37,6 +37,7 @@ typedef struct
 {
   CuvSurvivor survivors[CUV_SCAN_CAPACITY];
   CuvLevel levels[CUV_SCAN_MAX_LEVELS];
+  CuvTileOrder order;
   CuvScanCounters counters;
 } DeviceState;
 
@@ -215,8 +216,21 @@ static void
 forget_state (CudaScan *self)
 {
   g_array_set_size (self->uploaded_levels, 0);
+  self->job.n_to_order = 0;
   cuv_backend_clear (
       self->backend, self->job.counters, sizeof *self->job.counters);
+}
+
+/* Any order of as many tiles is a valid one. A few tiles all start at once. */
+static void
+plan_order (CudaScan *self, guint n_tiles)
+{
+  CuvScanJob *job = &self->job;
+  gboolean pays = n_tiles > cuv_backend_get_n_workers (self->backend) &&
+      n_tiles <= CUV_MAX_ORDERED_TILES && !job->spill;
+
+  job->is_ordered = job->n_to_order == n_tiles;
+  job->n_to_order = pays ? n_tiles : 0;
 }
 
 /* Tries all tiles at once. When their survivors do not fit, it goes on with
@@ -236,6 +250,7 @@ scan_range (gpointer state, const CuvScan *scan, gint first_tile, gint end_tile,
   while (first_tile < end_tile && hits->len < enough) {
     batch = MIN (batch, end_tile - first_tile);
 
+    plan_order (self, batch);
     job->end_tile = first_tile + batch;
     while (job->end_tile > first_tile) {
       guint started = launch (self, FALSE, job->end_tile - first_tile);
@@ -294,6 +309,7 @@ allocate_queues (CudaScan *self, GError **error)
     return FALSE;
 
   self->job.survivors = self->device->survivors;
+  self->job.order = &self->device->order;
   self->job.counters = &self->device->counters;
   self->job.report = &self->host->report;
   self->job.hits = self->host->hits;

@@ -67,6 +67,16 @@ typedef struct
   uint32_t survivors, taken, hits, finished_blocks;
 } CuvScanCounters;
 
+/* With more tiles than this, the last one's time hardly counts. */
+#define CUV_MAX_ORDERED_TILES 16384
+
+/* See order.cuh. */
+typedef struct __attribute__ ((aligned (16)))
+{
+  uint8_t ranks[CUV_MAX_ORDERED_TILES]; /* of each place; the slowest have 0 */
+  uint16_t places[CUV_MAX_ORDERED_TILES]; /* for each block */
+} CuvTileOrder;
+
 /* In host memory. With more survivors than fit, there are no hits. */
 typedef struct
 {
@@ -80,7 +90,10 @@ typedef struct
   CuvTileMemory memory[2]; /* the deep stages use the first alone */
   uint8_t *spill; /* the blocks' memory, where shared memory is too small */
   uint32_t spill_stride;
-  int32_t end_tile; /* block n takes the tile n + 1 before this */
+  int32_t end_tile; /* place n has the tile n + 1 before this */
+  CuvTileOrder *order;
+  uint32_t is_ordered; /* or else block n takes place n */
+  uint32_t n_to_order; /* for the next scan: all tiles of this one, or none */
   uint32_t deep_stage;
   CuvSurvivor *survivors;
   CuvScanCounters *counters;

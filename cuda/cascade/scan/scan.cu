@@ -2,6 +2,7 @@
  * through the early stages. In the second, each block takes single survivors
  * through the deep ones, which are long and would hold up their tiles. */
 #include "cascade/scan/early.cuh"
+#include "cascade/scan/order.cuh"
 
 #define DEEP_WARPS (CUV_DEEP_THREADS / CUV_WARP)
 
@@ -31,8 +32,9 @@ find_level (const CuvScan &scan, int tile)
   return count - 1;
 }
 
+/* Returns its work. */
 template <typename Trees, int kStep>
-CUV_INLINE void
+CUV_INLINE uint32_t
 scan_tile (const CuvScanJob &job, int level, int number, uint8_t *memory)
 {
   const CuvScan &scan = job.scan;
@@ -41,23 +43,24 @@ scan_tile (const CuvScanJob &job, int level, int number, uint8_t *memory)
           &scan.levels[level], &scan.prepared.layouts[kStep - 1], number),
       memory);
 
-  if (cuv_tile_moves (&tile, &scan, 0, 0, tile.columns, tile.rows))
-    run_early_stages<Trees> (job, tile);
+  return cuv_tile_moves (&tile, &scan, 0, 0, tile.columns, tile.rows)
+      ? run_early_stages<Trees> (job, tile)
+      : 0;
 }
 
-/* The last tiles go first: small levels have few flat windows, and are slow. */
 template <typename Trees, bool kSpilled>
 CUV_INLINE void
 scan_tiles (const CuvScanJob &job)
 {
   uint8_t *memory = block_memory<kSpilled> (job);
-  int number = job.end_tile - 1 - blockIdx.x;
+  uint32_t place = order_find_place (job);
+  int number = job.end_tile - 1 - place;
   int level = find_level (job.scan, number);
 
-  if (job.scan.levels[level].step == 1)
-    scan_tile<Trees, 1> (job, level, number, memory);
-  else
-    scan_tile<Trees, 2> (job, level, number, memory);
+  order_note_work (job, place,
+      job.scan.levels[level].step == 1
+          ? scan_tile<Trees, 1> (job, level, number, memory)
+          : scan_tile<Trees, 2> (job, level, number, memory));
 }
 
 /* Builds the @count windows of @hit's row from pixel @x on, at step 1. */
@@ -73,24 +76,7 @@ build_windows (const CuvScanJob &job, CuvHit hit, int step, int x, int count,
   return tile;
 }
 
-/* Calls with no barrier between them must differ in the parity of @turn. */
-CUV_INLINE int32_t
-block_sum (int32_t value, uint32_t turn)
-{
-  __shared__ int32_t sums[2][DEEP_WARPS];
-
-  value = warp_sum (value);
-  if (lane_index () == 0)
-    sums[turn % 2][warp_index ()] = value;
-  /* Every warp's sum is stored before any is read. */
-  __syncthreads ();
-
-  value = 0;
-  for (int warp = 0; warp < DEEP_WARPS; warp++)
-    value += sums[turn % 2][warp];
-  return value;
-}
-
+/* Each warp takes a stage, so that a face needs few turns. */
 template <typename Trees, bool kSpilled>
 CUV_INLINE bool
 passes_deep_stages (const CuvScanJob &job, const CuvSurvivor &survivor)
@@ -104,10 +90,22 @@ passes_deep_stages (const CuvScanJob &job, const CuvSurvivor &survivor)
   Tile tile = build_windows<kSpilled> (
       job, survivor.hit, step, cuv_hit_column (survivor.hit) * step, 1, false);
   Window window = window_at (tile, job.scan, 0, survivor.norm);
+  bool fails = false;
+  /* Each stage is asked for while the one before it runs. */
+  const uint32_t last = prepared.n_stages - 1;
+  CuvScanStage next =
+      prepared.stages[cuv_min (job.deep_stage + warp_index (), last)];
 
-  return team_passes<CUV_DEEP_THREADS, Trees> (job, tile, window,
-      job.deep_stage, prepared.n_stages,
-      [] (int32_t votes, uint32_t stage) { return block_sum (votes, stage); });
+  for (uint32_t first = job.deep_stage; first <= last && !fails;
+       first += DEEP_WARPS) {
+    const CuvScanStage stage = next;
+    const uint32_t number = first + warp_index ();
+
+    next = prepared.stages[cuv_min (number + DEEP_WARPS, last)];
+    fails = __syncthreads_or (number <= last &&
+        !warp_passes<Trees::kDeepLoads, Trees> (job, tile, window, stage));
+  }
+  return !fails;
 }
 
 /* The windows of a tile of one row that fail the first stage, as bits. */
@@ -164,12 +162,11 @@ is_skipped (const CuvScanJob &job, CuvHit hit)
   return (start - x) / step % 2;
 }
 
-/* The last block to finish tells the host, and resets the counters. */
+/* The last block to finish tells the host, and resets the counters. It needs no
+ * fence, as each block has had the answers to its additions. */
 CUV_INLINE void
 finish_block (const CuvScanJob &job, uint32_t n_survivors)
 {
-  /* This block's hits are out before it counts as finished. */
-  __threadfence ();
   if (atomicAdd (&job.counters->finished_blocks, 1) == gridDim.x - 1) {
     *job.report = { n_survivors, atomicAdd (&job.counters->hits, 0) };
     *job.counters = {};
@@ -184,6 +181,9 @@ scan_survivors (const CuvScanJob &job)
   uint32_t n_survivors = job.counters->survivors;
   uint32_t end = n_survivors <= CUV_SCAN_CAPACITY ? n_survivors : 0;
 
+  /* It is the least likely to get a survivor. */
+  if (blockIdx.x == gridDim.x - 1)
+    order_sort (job);
   for (uint32_t index = blockIdx.x; index < end; index = next) {
     CuvSurvivor survivor = job.survivors[index];
     uint32_t taken = threadIdx.x == 0 ? atomicAdd (&job.counters->taken, 1) : 0;
@@ -237,8 +237,8 @@ __launch_bounds__ (CUV_TILE_THREADS, 2)
   scan_tiles<AnyTrees, true> (job);
 }
 
-/* In these four, a block owns one survivor at a time, and a thread some trees
- * of each stage. */
+/* In these four, a block owns one survivor at a time, a warp some of its
+ * stages, and a lane some of their trees. */
 extern "C" __global__ void
 __launch_bounds__ (CUV_DEEP_THREADS, 8)
     cuv_scan_deep_stumps (const __grid_constant__ CuvScanJob job)

@@ -18,6 +18,15 @@ count_votes (const Trees &trees, uint32_t first, uint32_t end, int stride,
     trees.template vote<kCount> (trees.load (tree), windows, votes);
 }
 
+/* An index that is not constant would move a copy of a stage to memory. */
+CUV_INLINE CuvStageBounds
+get_bounds (const CuvScan &scan, const CuvScanStage &stage)
+{
+  const CuvStageBounds fair = stage.bounds[0], integer = stage.bounds[1];
+
+  return scan.integer ? integer : fair;
+}
+
 /* A warp finds the leaves of one window, and adds them in the file's order. */
 CUV_INLINE bool
 passes_exactly (const CuvScan &scan, const CuvTileLayout *layout,
@@ -39,51 +48,41 @@ passes_exactly (const CuvScan &scan, const CuvTileLayout *layout,
     for (int lane = 0; lane < count; lane++)
       sum = cuv_stage_add (&scan, sum, __shfl_sync (ALL_LANES, leaf, lane));
   }
-  return !(sum < stage.bounds[scan.integer].threshold);
+  return !(sum < get_bounds (scan, stage).threshold);
 }
 
-/* A team of kThreads takes one window through the stages first..end-1, with a
- * tree for each thread. @add_up gives every thread the sum of the team's votes.
- * Little else hides the time that trees take to load, so each thread has its
- * next one on the way. */
-template <int kThreads, typename Trees, typename AddUp>
+/* A warp takes one window through a stage, with a tree for each lane. Little
+ * else hides the time that a tree takes, so kLoads of them run interleaved. */
+template <int kLoads, typename Trees>
 CUV_INLINE bool
-team_passes (const CuvScanJob &job, const Tile &tile, const Window &window,
-    uint32_t first, uint32_t end, AddUp add_up)
+warp_passes (const CuvScanJob &job, const Tile &tile, const Window &window,
+    const CuvScanStage &stage)
 {
-  const CuvScan &scan = job.scan;
+  const CuvStageBounds bounds = get_bounds (job.scan, stage);
+  const uint32_t end = stage.end_tree;
   Trees trees (job, tile);
-  uint32_t member = threadIdx.x % kThreads;
-  const CuvScanStage *stages = scan.prepared.stages;
-  uint32_t round = stages[first].first_tree, next_end = stages[first].end_tree;
-  auto next = trees.load (round + member);
-
-  for (uint32_t s = first; s < end; s++) {
-    const CuvScanStage &stage = stages[s];
-    CuvStageBounds bounds = stage.bounds[scan.integer];
-    uint32_t end_tree = next_end;
-    int32_t votes = 0;
-
-    next_end = stages[cuv_min (s + 1, end - 1)].end_tree;
+  int32_t votes = 0;
 
 #pragma unroll 1
-    do {
-      auto tree = next;
-      bool mine = round + member < end_tree;
+  for (uint32_t first = stage.first_tree + lane_index (); first < end;
+       first += kLoads * CUV_WARP) {
+    decltype (trees.load (0)) loaded[kLoads];
 
-      round = cuv_min (round + kThreads, end_tree);
-      next = trees.load (round + member);
-      if (mine)
-        trees.template vote<1> (tree, &window, &votes);
-    } while (round < end_tree);
+#pragma unroll
+    for (int i = 0; i < kLoads; i++)
+      loaded[i] = trees.load (cuv_min (first + i * CUV_WARP, end - 1));
+#pragma unroll
+    for (int i = 0; i < kLoads; i++) {
+      int32_t vote = 0;
 
-    votes = add_up (votes, s);
-    if (votes < bounds.fail_below ||
-        (votes < bounds.pass_from &&
-            !passes_exactly (scan, tile.layout, stage, window)))
-      return false;
+      trees.template vote<1> (loaded[i], &window, &vote);
+      votes += first + i * CUV_WARP < end ? vote : 0;
+    }
   }
-  return true;
+  votes = warp_sum (votes);
+  return votes >= bounds.fail_below &&
+      (votes >= bounds.pass_from ||
+          passes_exactly (job.scan, tile.layout, stage, window));
 }
 
 /* For a warp with a window in each lane that is @alive. */

@@ -1,5 +1,6 @@
 /* Three ways to hold a cascade's trees. Each loads a tree, and adds its vote
- * for each of kCount windows; kBatch windows share the cost of loading best. */
+ * for each of kCount windows; kBatch windows share the cost of loading best.
+ * For a single window, a thread loads kEarlyLoads or kDeepLoads at once. */
 #pragma once
 
 #include "cascade/scan/classifier.h"
@@ -21,7 +22,7 @@ window_at (const Tile &tile, const CuvScan &scan, int offset, float norm)
 struct AnyTrees
 {
   using Near = AnyTrees;
-  static constexpr int kBatch = 1;
+  static constexpr int kBatch = 1, kEarlyLoads = 1, kDeepLoads = 1;
   const CuvPreparedCascade &prepared;
   const CuvTileLayout *layout;
 
@@ -68,7 +69,9 @@ template <int kCount, bool kStumps> struct Walk
   int32_t *votes;
   uint32_t reached[kCount]; /* a bit for each node but the root */
 
-  /* The parts are those of CuvPackedTrees. Few stumps read their @third. */
+  /* The parts are those of CuvPackedTrees. Few stumps need their @third, but
+   * where each lane has another tree, one of them nearly always does. */
+  template <bool kSameTree>
   __device__ __forceinline__ void visit (
       uint32_t node, uint4 corners, uint4 terms, const uint4 &third)
   {
@@ -79,7 +82,7 @@ template <int kCount, bool kStumps> struct Walk
       values[i] =
           weighted_sum (windows[i], corners.x & ~1U, corners.y, terms.x) +
           weighted_sum (windows[i], corners.z, corners.w, terms.y);
-    if (corners.x & 1) {
+    if (!kSameTree || corners.x & 1) {
       uint4 last = third;
 
 #pragma unroll
@@ -171,7 +174,7 @@ template <bool kStumps> struct NearTrees
 
 #pragma unroll 1
     for (uint32_t node = 0; node < tree_size (); node++)
-      walk.visit (node, root[node], root[CUV_NEAR_NODES + node],
+      walk.template visit<true> (node, root[node], root[CUV_NEAR_NODES + node],
           root[2 * CUV_NEAR_NODES + node]);
   }
 };
@@ -180,6 +183,8 @@ template <bool kStumps> struct NearTrees
 template <bool kStumps> struct PackedTrees
 {
   using Near = NearTrees<kStumps>;
+  static constexpr int kEarlyLoads = kStumps ? 2 : 1,
+                       kDeepLoads = kStumps ? 3 : 1;
   const CuvPackedTrees &table;
 
   struct Node
@@ -210,12 +215,12 @@ template <bool kStumps> struct PackedTrees
   {
     Walk<kCount, kStumps> walk = { windows, votes, {} };
 
-    walk.visit (0, root.corners, root.terms, root.third);
+    walk.template visit<false> (0, root.corners, root.terms, root.third);
 #pragma unroll 1
     for (uint32_t node = 1; !kStumps && node < table.tree_size; node++) {
       Node next = fetch (root.index + node);
 
-      walk.visit (node, next.corners, next.terms, next.third);
+      walk.template visit<false> (node, next.corners, next.terms, next.third);
     }
   }
 };
