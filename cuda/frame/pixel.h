@@ -41,15 +41,34 @@ cuv_byte_from_fixed (int32_t value)
 }
 
 CUV_INLINE uint32_t
+cuv_pixel_from_fixed (int32_t red, int32_t green, int32_t blue)
+{
+#ifdef __NVCC__
+  /* One instruction clamps two values to bytes, and shifts them in. */
+  uint32_t pixel;
+
+  asm("cvt.pack.sat.u8.s32.b32 %0, 0, %1, 0;"
+      : "=r"(pixel)
+      : "r"(red >> CUV_MATRIX_SHIFT));
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+      : "+r"(pixel)
+      : "r"(green >> CUV_MATRIX_SHIFT), "r"(blue >> CUV_MATRIX_SHIFT));
+  return pixel;
+#else
+  return cuv_pixel_pack (cuv_byte_from_fixed (red), cuv_byte_from_fixed (green),
+      cuv_byte_from_fixed (blue));
+#endif
+}
+
+CUV_INLINE uint32_t
 cuv_pixel_from_yuv (const CuvColorMatrix *m, int32_t y, int32_t u, int32_t v)
 {
   int32_t luma = (y - m->black) * m->luma_gain + CUV_MATRIX_HALF;
 
   u -= 128;
   v -= 128;
-  return cuv_pixel_pack (cuv_byte_from_fixed (luma + m->red_v * v),
-      cuv_byte_from_fixed (luma + (m->green_u * u + m->green_v * v)),
-      cuv_byte_from_fixed (luma + m->blue_u * u));
+  return cuv_pixel_from_fixed (luma + m->red_v * v,
+      luma + (m->green_u * u + m->green_v * v), luma + m->blue_u * u);
 }
 
 /* The value that component @c of @frame has for the colour @pixel. */

@@ -314,7 +314,8 @@ draw_rows (gpointer data, guint first, guint end, guint worker)
   const KnnPhaseArgs *args = data;
 
   for (guint y = first; y < end; y++)
-    knn_draw_phases (args, 0, (int32_t) y, args->width);
+    knn_draw_phases (args, 0, (int32_t) y, args->width,
+        args->phases + (gsize) y * args->stride);
 }
 
 static void

@@ -10,7 +10,7 @@
 /* Enough for a step for each pixel of the largest frame. */
 #define KNN_JUMP_BITS 27
 /* Pixels that a GPU thread draws for. */
-#define KNN_DRAW_RUN 16
+#define KNN_DRAW_RUN 32
 
 typedef struct
 {
@@ -84,14 +84,14 @@ knn_count_steps_before (const KnnPhaseArgs *args, uint32_t pixel)
   return pixel < packed ? pixel / 4 : packed / 4 + (pixel - packed);
 }
 
-/* Draws for @count pixels of row @y, from @x on. */
+/* Draws @phases for @count pixels of row @y, from @x on. */
 CUV_INLINE void
-knn_draw_phases (const KnnPhaseArgs *args, int32_t x, int32_t y, int32_t count)
+knn_draw_phases (const KnnPhaseArgs *args, int32_t x, int32_t y, int32_t count,
+    uint8_t *phases)
 {
   uint32_t period = args->period;
   uint32_t packed = knn_count_packed_pixels (args);
   uint32_t first = y * args->width + x;
-  uint8_t *phases = args->phases + (size_t) y * args->stride + x;
   uint64_t state = knn_generator_jump (
       args->generator, knn_count_steps_before (args, first), args->powers);
 

@@ -131,9 +131,14 @@ extern "C" __global__ void
 knn_draw_frame_phases (const __grid_constant__ KnnPhaseArgs args)
 {
   int32_t x = cuv_item_x () * KNN_DRAW_RUN, y = cuv_item_y ();
+  uint4 phases[KNN_DRAW_RUN / sizeof (uint4)];
 
-  if (x < args.width && y < args.height)
-    knn_draw_phases (&args, x, y, cuv_min (args.width - x, KNN_DRAW_RUN));
+  if (x >= args.width || y >= args.height)
+    return;
+  /* Those past the width fall into the row's padding. */
+  knn_draw_phases (&args, x, y, KNN_DRAW_RUN, (uint8_t *) phases);
+  for (uint32_t i = 0; i < KNN_DRAW_RUN / sizeof (uint4); i++)
+    ((uint4 *) (args.phases + (size_t) y * args.stride + x))[i] = phases[i];
 }
 
 /* A thread owns a pixel of the background image, and a block a rectangle. */
