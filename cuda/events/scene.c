@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include "device/vector.h"
+
 /* Of the threshold: a model that marks less has learnt the scene. */
 #define FITTING_SHARE 0.75
 /* A slight change of light matters once the model marks this share. */
@@ -92,7 +94,7 @@ recolored_share (
 
 /* The share of points that have become brighter, or of those that have become
  * darker. Motion makes some of each. */
-static gdouble
+CUV_INLINE gdouble
 relit_share (const CuvSceneView *before, const CuvSceneView *now, Change kind)
 {
   guint16 n_brighter = 0, n_darker = 0;
@@ -123,7 +125,7 @@ relit_share (const CuvSceneView *before, const CuvSceneView *now, Change kind)
 }
 
 /* The largest change of light or colour since one of the earlier frames. */
-static gdouble
+CUV_VECTORIZED static gdouble
 changed_share (const CuvScene *scene, const CuvSceneView *now,
     gboolean is_settling, gboolean is_upset)
 {

@@ -16,7 +16,7 @@ set_numbers (
     g_value_set_uint64 (g_value_init (&item, G_TYPE_UINT64), numbers[i]);
     gst_value_array_append_and_take_value (&array, &item);
   }
-  gst_structure_take_value (fields, name, &array);
+  gst_cuda_vision_take_field (fields, name, &array);
 }
 
 void
@@ -29,7 +29,8 @@ gst_cuda_vision_add_counts (
   g_return_if_fail (meta != NULL);
   if (counts->n_lines == 0 && counts->n_zones == 0)
     return;
-  fields = gst_structure_new ("counts", "lines", G_TYPE_STRING,
+  fields = gst_structure_new_empty ("counts");
+  gst_cuda_vision_set_fields (fields, "lines", G_TYPE_STRING,
       counts->lines ? counts->lines : "", "zones", G_TYPE_STRING,
       counts->zones ? counts->zones : "", NULL);
   set_numbers (fields, "forward", counts->forward, counts->n_lines);

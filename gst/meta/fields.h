@@ -4,6 +4,17 @@
 
 #include "cudavision.h"
 
+/* As gst_structure_get_value(), _take_value(), _set() and _get_uint(). Here and
+ * below, a field's name must be a string literal. */
+const GValue *gst_cuda_vision_get_field (
+    const GstStructure *fields, const gchar *name);
+void gst_cuda_vision_take_field (
+    GstStructure *fields, const gchar *name, GValue *value);
+void gst_cuda_vision_set_fields (
+    GstStructure *fields, ...) G_GNUC_NULL_TERMINATED;
+gboolean gst_cuda_vision_get_uint_field (
+    const GstStructure *fields, const gchar *name, guint *number);
+
 static inline GstStructure *
 gst_cuda_vision_get_objects_fields (GstBuffer *buffer)
 {
@@ -25,7 +36,8 @@ gst_cuda_vision_ensure_fields (GstBuffer *buffer, const gchar *name)
 static inline GValue *
 gst_cuda_vision_get_array (const GstStructure *fields, const gchar *name)
 {
-  const GValue *array = fields ? gst_structure_get_value (fields, name) : NULL;
+  const GValue *array =
+      fields ? gst_cuda_vision_get_field (fields, name) : NULL;
 
   return array && GST_VALUE_HOLDS_ARRAY (array) ? (GValue *) array : NULL;
 }
@@ -40,7 +52,7 @@ gst_cuda_vision_ensure_array (
 
   if (array)
     return array;
-  gst_structure_take_value (
+  gst_cuda_vision_take_field (
       fields, name, gst_value_array_init (&empty, n_expected));
   return gst_cuda_vision_get_array (fields, name);
 }

@@ -2,6 +2,7 @@ element_sources += files(
   'analytics.c',
   'counts.c',
   'events.c',
+  'fields.c',
   'meta.c',
   'object.c',
   'reader.c',

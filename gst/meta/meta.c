@@ -21,9 +21,12 @@ gst_cuda_vision_meta_register (void)
 gboolean
 gst_cuda_vision_is_warming_up (GstBuffer *buffer)
 {
-  GstCudaVisionMask mask;
+  const GstStructure *fields =
+      gst_cuda_vision_get_fields (buffer, GST_CUDA_VISION_MASK_META_NAME);
+  const GValue *flag =
+      fields ? gst_cuda_vision_get_field (fields, "warming-up") : NULL;
 
-  return gst_cuda_vision_get_mask_summary (buffer, &mask) && mask.warming_up;
+  return flag && G_VALUE_HOLDS_BOOLEAN (flag) && g_value_get_boolean (flag);
 }
 
 /* Redaction must still learn that the regions of an earlier model, whose mask
@@ -49,11 +52,12 @@ gst_cuda_vision_set_mask (GstBuffer *buffer, const GstCudaVisionMask *mask,
   fields =
       gst_cuda_vision_ensure_fields (buffer, GST_CUDA_VISION_MASK_META_NAME);
   if (mask->buffer)
-    gst_structure_set (fields, "mask", GST_TYPE_BUFFER, mask->buffer, NULL);
+    gst_cuda_vision_set_fields (
+        fields, "mask", GST_TYPE_BUFFER, mask->buffer, NULL);
   else
     gst_cuda_vision_drop_mask (buffer);
-  gst_structure_set (fields, "width", G_TYPE_UINT, mask->width, "height",
-      G_TYPE_UINT, mask->height, "stride", G_TYPE_UINT, mask->stride,
+  gst_cuda_vision_set_fields (fields, "width", G_TYPE_UINT, mask->width,
+      "height", G_TYPE_UINT, mask->height, "stride", G_TYPE_UINT, mask->stride,
       "foreground-ratio", G_TYPE_DOUBLE, mask->foreground_ratio, "warming-up",
       G_TYPE_BOOLEAN, mask->warming_up, "zones", G_TYPE_STRING,
       zones ? zones : "", "ignore-zones", G_TYPE_STRING,

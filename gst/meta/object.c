@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "meta/fields.h"
+
 /* The older functions work in later versions too. */
 #if GST_CHECK_VERSION(1, 26, 0)
 typedef const GstIdStr *FieldName;
@@ -74,10 +76,11 @@ gst_cuda_vision_object_new_template (
   for (gsize i = 0; i < N_FIELDS - !has_confidence; i++) {
     GValue zero = G_VALUE_INIT;
 
-    gst_structure_take_value (fields, object_fields[i].name,
+    gst_cuda_vision_take_field (fields, object_fields[i].name,
         g_value_init (&zero, object_fields[i].type));
   }
-  gst_structure_set (fields, "detector", G_TYPE_STRING, detector, NULL);
+  gst_cuda_vision_set_fields (
+      fields, "detector", G_TYPE_STRING, detector, NULL);
   return fields;
 }
 
@@ -155,7 +158,7 @@ write_landmarks (GstStructure *fields, const GstCudaVisionFinding *finding)
         i % 2 ? finding->landmarks[i / 2].y : finding->landmarks[i / 2].x);
     gst_value_array_append_and_take_value (&array, &item);
   }
-  gst_structure_take_value (fields, "landmarks", &array);
+  gst_cuda_vision_take_field (fields, "landmarks", &array);
 }
 
 void
@@ -173,7 +176,8 @@ gst_cuda_vision_object_fill (
   }
   write_landmarks (fields, finding);
   if (finding->is_confirmed)
-    gst_structure_set (fields, "confirmed", G_TYPE_BOOLEAN, TRUE, NULL);
+    gst_cuda_vision_set_fields (
+        fields, "confirmed", G_TYPE_BOOLEAN, TRUE, NULL);
 }
 
 void
@@ -182,9 +186,9 @@ gst_cuda_vision_object_move (
 {
   const CuvRect *box = &finding->box;
 
-  gst_structure_set (fields, "x", G_TYPE_UINT, box->x, "y", G_TYPE_UINT, box->y,
-      "width", G_TYPE_UINT, box->width, "height", G_TYPE_UINT, box->height,
-      "area", G_TYPE_UINT, finding->area, NULL);
+  gst_cuda_vision_set_fields (fields, "x", G_TYPE_UINT, box->x, "y",
+      G_TYPE_UINT, box->y, "width", G_TYPE_UINT, box->width, "height",
+      G_TYPE_UINT, box->height, "area", G_TYPE_UINT, finding->area, NULL);
   write_landmarks (fields, finding);
 }
 

@@ -348,8 +348,10 @@ add_own (Reading *reading, GstBuffer *buffer, const GstStructure *fields)
   reading->next_id = (gint) n_objects;
   if (!fields)
     return TRUE;
-  if (!gst_structure_get_uint (fields, "width", &rescaling.from_width) ||
-      !gst_structure_get_uint (fields, "height", &rescaling.from_height) ||
+  if (!gst_cuda_vision_get_uint_field (
+          fields, "width", &rescaling.from_width) ||
+      !gst_cuda_vision_get_uint_field (
+          fields, "height", &rescaling.from_height) ||
       rescaling.from_width == 0 || rescaling.from_height == 0)
     return FALSE;
   g_array_set_size (reading->findings, n_objects);
@@ -367,7 +369,7 @@ add_own (Reading *reading, GstBuffer *buffer, const GstStructure *fields)
   }
   g_array_set_size (reading->findings, reading->n_own);
   return reading->n_own == n_objects &&
-      (array || !gst_structure_has_field (fields, "objects"));
+      (array || !gst_cuda_vision_get_field (fields, "objects"));
 }
 
 static GArray *
@@ -408,7 +410,7 @@ gst_cuda_vision_is_confirming (GstBuffer *buffer)
 {
   const GstStructure *fields = gst_cuda_vision_get_objects_fields (buffer);
 
-  return fields && gst_structure_has_field (fields, "confirming");
+  return fields && gst_cuda_vision_get_field (fields, "confirming");
 }
 
 gboolean
@@ -416,7 +418,7 @@ gst_cuda_vision_was_searched (GstBuffer *buffer)
 {
   const GstStructure *fields = gst_cuda_vision_get_objects_fields (buffer);
 
-  return fields && !gst_structure_has_field (fields, "unsearched");
+  return fields && !gst_cuda_vision_get_field (fields, "unsearched");
 }
 
 guint

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "meta/fields.h"
 #include "meta/object.h"
 
 #define LABEL_ROOM 32 /* bytes that are allocated ahead */
@@ -52,7 +53,7 @@ gst_cuda_vision_replaced_read (
     const GstStructure *fields, guint width, guint height, GArray *boxes)
 {
   const GValue *value =
-      fields ? gst_structure_get_value (fields, "replaced") : NULL;
+      fields ? gst_cuda_vision_get_field (fields, "replaced") : NULL;
   GstBuffer *packed;
   GstMapInfo map;
   gboolean ok;
@@ -96,5 +97,6 @@ gst_cuda_vision_replaced_write (
   }
   size = bytes->len + 1;
   packed = gst_buffer_new_wrapped (g_string_free (bytes, FALSE), size);
-  gst_structure_set (fields, "replaced", GST_TYPE_BUFFER, packed, NULL);
+  gst_cuda_vision_set_fields (
+      fields, "replaced", GST_TYPE_BUFFER, packed, NULL);
 }

@@ -95,8 +95,9 @@ rescale_objects (const Page *page, guint width, guint height)
   const GValue *objects = gst_cuda_vision_get_array (page->fields, "objects");
   guint n_objects = gst_cuda_vision_array_size (objects);
 
-  gst_structure_get_uint (page->fields, "width", &rescaling.from_width);
-  gst_structure_get_uint (page->fields, "height", &rescaling.from_height);
+  gst_cuda_vision_get_uint_field (page->fields, "width", &rescaling.from_width);
+  gst_cuda_vision_get_uint_field (
+      page->fields, "height", &rescaling.from_height);
   if (rescaling.from_width == width && rescaling.from_height == height)
     return;
   for (guint i = 0;
@@ -109,8 +110,8 @@ rescale_objects (const Page *page, guint width, guint height)
       gst_cuda_vision_object_move (fields, &finding);
     }
   }
-  gst_structure_set (page->fields, "width", G_TYPE_UINT, width, "height",
-      G_TYPE_UINT, height, NULL);
+  gst_cuda_vision_set_fields (page->fields, "width", G_TYPE_UINT, width,
+      "height", G_TYPE_UINT, height, NULL);
 }
 
 /* GstAnalytics has one space of track ids, so each element's get upper bits of
@@ -120,8 +121,9 @@ choose_track_base (const Page *page)
 {
   guint place = 0;
 
-  gst_structure_get_uint (page->fields, "n-detectors", &place);
-  gst_structure_set (page->fields, "n-detectors", G_TYPE_UINT, place + 1, NULL);
+  gst_cuda_vision_get_uint_field (page->fields, "n-detectors", &place);
+  gst_cuda_vision_set_fields (
+      page->fields, "n-detectors", G_TYPE_UINT, place + 1, NULL);
   if (place > 0)
     return (guint64) (place + 1) << 32;
   page->writer->has_seen_foreign_tracks |=
@@ -165,8 +167,9 @@ static void
 mark_unsearched (const Page *page, gboolean unsearched)
 {
   if (unsearched)
-    gst_structure_set (page->fields, "unsearched", G_TYPE_BOOLEAN, TRUE, NULL);
-  else
+    gst_cuda_vision_set_fields (
+        page->fields, "unsearched", G_TYPE_BOOLEAN, TRUE, NULL);
+  else if (gst_cuda_vision_get_field (page->fields, "unsearched"))
     gst_structure_remove_field (page->fields, "unsearched");
 }
 
@@ -229,7 +232,7 @@ add_own (const Page *page, GstCudaVisionFinding *finding, GstStructure *used,
 static void
 adopt (const Page *page, GstCudaVisionFinding finding)
 {
-  gst_structure_set (add_structure (page, &finding, NULL), "detector",
+  gst_cuda_vision_set_fields (add_structure (page, &finding, NULL), "detector",
       G_TYPE_STRING, "", NULL);
 }
 
@@ -281,7 +284,8 @@ gst_cuda_vision_writer_append (GstCudaVisionWriter *writer, GstBuffer *buffer,
   if (labels)
     gst_cuda_vision_array_add_string (labels, label);
   if (report->is_confirming)
-    gst_structure_set (page.fields, "confirming", G_TYPE_BOOLEAN, TRUE, NULL);
+    gst_cuda_vision_set_fields (
+        page.fields, "confirming", G_TYPE_BOOLEAN, TRUE, NULL);
   if (report->is_cut_short)
     gst_cuda_vision_array_add_string (
         gst_cuda_vision_ensure_array (page.fields, "cut-short", 1), label);
@@ -413,7 +417,7 @@ add_passing (const Page *page, const GstCudaVisionReplacement *replacement,
     if (finding.id >= n_own)
       adopt (page, finding);
     else
-      gst_structure_set (
+      gst_cuda_vision_set_fields (
           gst_cuda_vision_array_get_structure (page->objects, id), "id",
           G_TYPE_INT, id, "parent-id", G_TYPE_INT, finding.parent_id, NULL);
     if (roi) {

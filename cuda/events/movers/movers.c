@@ -22,7 +22,7 @@
 
 typedef struct
 {
-  guint id; /* 0 for a free place */
+  guint id;
   guint64 last_frame;
   CuvTrail trail;
   CuvVerdict verdict;
@@ -47,6 +47,8 @@ struct CuvMovers
   CuvView view;
   guint64 attended_until; /* a confirmed thing may be what hides the view */
   CuvSpared spared;
+  /* Those past the count are never touched, and so cost no memory. */
+  guint n_candidates;
   Candidate candidates[MOST_CANDIDATES];
 
   CuvMover movers[CUV_MOST_BLOBS];
@@ -95,8 +97,7 @@ cuv_movers_forget (CuvMovers *self)
   cuv_tracker_forget (self->tracker);
   self->n_frames = 0;
   self->view.x = self->view.y = self->spared.count = 0;
-  for (guint i = 0; i < MOST_CANDIDATES; i++)
-    self->candidates[i].id = 0;
+  self->n_candidates = 0;
 }
 
 void
@@ -120,15 +121,16 @@ find_candidate (CuvMovers *self, guint id)
 {
   Candidate *stalest = self->candidates;
 
-  for (guint i = 0; i < MOST_CANDIDATES; i++) {
+  for (guint i = 0; i < self->n_candidates; i++) {
     Candidate *candidate = &self->candidates[i];
 
     if (candidate->id == id)
       return candidate;
-    if (stalest->id != 0 &&
-        (candidate->id == 0 || candidate->last_frame < stalest->last_frame))
+    if (candidate->last_frame < stalest->last_frame)
       stalest = candidate;
   }
+  if (self->n_candidates < MOST_CANDIDATES)
+    stalest = &self->candidates[self->n_candidates++];
   stalest->id = id;
   stalest->last_frame = self->n_frames - 1;
   stalest->trail.n_steps = 0;
@@ -319,7 +321,7 @@ cuv_movers_finish (
     return movement;
 
   if (cuv_zone_grid_update (&self->zones, self->outlines, zones, ignored)) {
-    for (guint i = 0; i < MOST_CANDIDATES; i++)
+    for (guint i = 0; i < self->n_candidates; i++)
       cuv_trail_forget_zones (&self->candidates[i].trail);
   }
   blobs = cuv_blob_finder_run (self->finder, self->seconds, &self->spared);
