@@ -69,6 +69,16 @@ take_offered_pool (BenchFeed *feed, GstCaps *caps)
   return pool;
 }
 
+/* As a file would. Without an answer, elements ask again with every frame. */
+static GstPadProbeReturn
+answer_latency (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  if (GST_QUERY_TYPE (info->data) != GST_QUERY_LATENCY)
+    return GST_PAD_PROBE_OK;
+  gst_query_set_latency (info->data, FALSE, 0, GST_CLOCK_TIME_NONE);
+  return GST_PAD_PROBE_HANDLED;
+}
+
 static void
 start_stream (BenchFeed *feed)
 {
@@ -77,6 +87,8 @@ start_stream (BenchFeed *feed)
   GstStructure *config;
   GstSegment segment;
 
+  gst_pad_add_probe (
+      feed->pad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, answer_latency, NULL, NULL);
   gst_segment_init (&segment, GST_FORMAT_TIME);
   gst_pad_send_event (feed->pad, gst_event_new_stream_start ("bench"));
   gst_pad_send_event (feed->pad, gst_event_new_caps (caps));
