@@ -78,6 +78,8 @@ trap 'rm -rf "$logs"' EXIT
 if ((emulated)); then
   export LD_LIBRARY_PATH=$build/tests/emulator${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   export CUDAVISION_REQUIRE_GPU=1 CUDAVISION_EMULATED=1
+  # No sanitized build has CUDA, so freed memory is at least spoilt here.
+  export MALLOC_PERTURB_=165
   export GST_REGISTRY=${GST_REGISTRY:-$build/registry-emulated.bin}
 fi
 

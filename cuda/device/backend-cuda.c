@@ -37,7 +37,7 @@ submit (CudaBackend *self, gboolean is_awaited)
   if (is_awaited)
     cuv_cuda_await_all (self);
   else if (has_entered)
-    cuv_cuda_await_no_more (self);
+    cuv_cuda_end_awaited (self);
   self->waits.has_unawaited = !is_awaited;
   cuv_cuda_launch_held (self);
   if (has_entered)

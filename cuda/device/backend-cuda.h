@@ -15,7 +15,9 @@ typedef struct
   CUevent awaited; /* follows the last of that, or NULL if it may be the last */
   gboolean has_mark;
   gint64 usual_us;
-  gint64 for_mark_us; /* which counts with the next whole wait */
+  /* A wait for the mark counts with the next whole one. */
+  gint64 waited_us;
+  gboolean has_met_others;
   gint company; /* the recent share of waits beside others', in 256ths */
 } CudaWaits;
 
@@ -27,7 +29,7 @@ typedef struct
   GHashTable *modules; /* CuvModule -> CUmodule */
   GHashTable *kernels; /* CuvKernel -> what is loaded of it */
   GHashTable *shared; /* the allocations that are host memory */
-  CudaBatch *held; /* launches that the driver has not seen yet */
+  CudaBatch *held; /* launches that the driver has not seen; NULL once closed */
   GQueue graphs; /* of CudaBatch, the latest first */
   CudaWaits waits;
   GError *failure; /* the first since the last finish */
@@ -40,7 +42,8 @@ gboolean cuv_cuda_check (
 #define CALL(self, function, ...) \
   cuv_cuda_check (self, (self)->driver->function (__VA_ARGS__), #function)
 
-/* Calls of the driver stand between these two. */
+/* Calls of the driver, also through the functions below, stand between these.
+ */
 static inline gboolean
 cuv_cuda_enter (CudaBackend *self)
 {
@@ -68,12 +71,12 @@ void cuv_cuda_hold (CudaBackend *self, const CuvKernel *kernel,
 /* After a failure this drops them. */
 void cuv_cuda_launch_held (CudaBackend *self);
 
-/* wait-cuda.c. Call all between entering and leaving. */
+/* wait-cuda.c */
 void cuv_cuda_open_waits (CudaBackend *self);
 void cuv_cuda_close_waits (CudaBackend *self);
-/* Work that the driver gets from now on is not waited for, until the next call
- * of cuv_cuda_await_all(). */
-void cuv_cuda_await_no_more (CudaBackend *self);
+/* Records the event that a wait will be for. Later work is thus not awaited,
+ * until cuv_cuda_await_all(). */
+void cuv_cuda_end_awaited (CudaBackend *self);
 void cuv_cuda_wait (CudaBackend *self);
 void cuv_cuda_mark (CudaBackend *self);
 void cuv_cuda_wait_for_mark (CudaBackend *self);

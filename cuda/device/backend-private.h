@@ -31,6 +31,11 @@ struct CuvBackend
   guint max_shared_bytes;
 };
 
+/* As cuv_backend_share(), for a @make that queues no work and waits for none.
+ */
+gpointer cuv_backend_share_at_once (
+    CuvBackend *backend, gconstpointer key, CuvMakeFunc make, GError **error);
+
 static inline gsize
 cuv_mebibytes (gsize size)
 {

@@ -69,11 +69,12 @@ gpointer cuv_backend_share (
  * to the last of its users, which frees it, and else NULL. */
 gpointer cuv_backend_unshare (CuvBackend *backend, gconstpointer key);
 
-/* Launches are held back until a copy, a wait or this call, and then start
- * together. Call it if the host has something to do meanwhile. */
+/* Launches are held back until a copy or a wait, and then start together. This
+ * starts them sooner, if that pays: call it when the host has work meanwhile.
+ */
 void cuv_backend_submit (CuvBackend *backend);
-/* The same, but cuv_backend_finish() need not wait for these launches. They may
- * touch only back-end memory that nobody else does. */
+/* The same, but cuv_backend_finish() need not wait for these launches. Only
+ * later work of this back end may touch the memory that they use. */
 void cuv_backend_submit_unawaited (CuvBackend *backend);
 
 /* Waits for the queued work. */

@@ -56,13 +56,13 @@ cuv_cuda_close_batches (CudaBackend *self)
 {
   while (self->graphs.length > 0)
     free_batch (self, g_queue_pop_head (&self->graphs));
-  free_batch (self, self->held);
+  free_batch (self, g_steal_pointer (&self->held));
 }
 
 guint
 cuv_cuda_count_held (const CudaBackend *self)
 {
-  return self->held->n_launches;
+  return self->held ? self->held->n_launches : 0;
 }
 
 void

@@ -56,7 +56,8 @@ share_once (
 {
   gpointer object = g_hash_table_lookup (table, key);
 
-  if (!object && (object = cuv_backend_share (&self->parent, key, make, NULL)))
+  if (!object &&
+      (object = cuv_backend_share_at_once (&self->parent, key, make, NULL)))
     g_hash_table_insert (table, (gpointer) key, object);
   return object;
 }

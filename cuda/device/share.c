@@ -25,7 +25,7 @@ find (const CuvBackend *backend, gconstpointer key)
 }
 
 gpointer
-cuv_backend_share (
+cuv_backend_share_at_once (
     CuvBackend *backend, gconstpointer key, CuvMakeFunc make, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
@@ -42,6 +42,17 @@ cuv_backend_share (
   }
   share->n_users++;
   return share->object;
+}
+
+gpointer
+cuv_backend_share (
+    CuvBackend *backend, gconstpointer key, CuvMakeFunc make, GError **error)
+{
+  /* Launches that @make would start share their kernels, under the same lock.
+   */
+  if (backend->ops->wait)
+    backend->ops->wait (backend);
+  return cuv_backend_share_at_once (backend, key, make, error);
 }
 
 gpointer

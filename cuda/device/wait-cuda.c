@@ -46,7 +46,7 @@ may_spin (const CudaBackend *self)
 }
 
 void
-cuv_cuda_await_no_more (CudaBackend *self)
+cuv_cuda_end_awaited (CudaBackend *self)
 {
   CudaWaits *waits = &self->waits;
   CUevent event = may_spin (self) ? waits->spun : waits->slept;
@@ -56,26 +56,38 @@ cuv_cuda_await_no_more (CudaBackend *self)
     waits->awaited = event;
 }
 
+/* For the whole stream if @event is NULL. */
+static void
+wait_for (CudaBackend *self, CUevent event)
+{
+  CudaWaits *waits = &self->waits;
+  gint64 start = g_get_monotonic_time ();
+
+  waits->has_met_others |= atomic_fetch_add (&n_waiting, 1) > 0;
+  if (event)
+    CALL (self, cuEventSynchronize, event);
+  else
+    CALL (self, cuStreamSynchronize, self->stream);
+  waits->has_met_others |= atomic_fetch_sub (&n_waiting, 1) > 1;
+  waits->waited_us += g_get_monotonic_time () - start;
+}
+
 void
 cuv_cuda_wait (CudaBackend *self)
 {
   CudaWaits *waits = &self->waits;
-  gint64 start = g_get_monotonic_time () - waits->for_mark_us, waited;
-  gboolean has_company = atomic_fetch_add (&n_waiting, 1) > 0;
 
+  /* Only on an event can a thread sleep. */
   if (!may_spin (self))
-    cuv_cuda_await_no_more (self);
-  if (waits->awaited)
-    CALL (self, cuEventSynchronize, waits->awaited);
-  else
-    CALL (self, cuStreamSynchronize, self->stream);
-  has_company |= atomic_fetch_sub (&n_waiting, 1) > 1;
+    cuv_cuda_end_awaited (self);
+  wait_for (self, waits->awaited);
 
-  waited = MIN (g_get_monotonic_time () - start, (gint64) 4 * LONGEST_SPIN_US);
-  waits->usual_us += (waited - waits->usual_us) / 8;
-  waits->company += (256 * has_company - waits->company) / 8;
-  waits->for_mark_us = 0;
-  waits->is_busy = FALSE;
+  waits->usual_us +=
+      (MIN (waits->waited_us, (gint64) 4 * LONGEST_SPIN_US) - waits->usual_us) /
+      8;
+  waits->company += (256 * waits->has_met_others - waits->company) / 8;
+  waits->waited_us = 0;
+  waits->has_met_others = waits->is_busy = FALSE;
 }
 
 /* Being woken twice would cost more than the head start gains. */
@@ -93,8 +105,5 @@ cuv_cuda_mark (CudaBackend *self)
 void
 cuv_cuda_wait_for_mark (CudaBackend *self)
 {
-  gint64 start = g_get_monotonic_time ();
-
-  CALL (self, cuEventSynchronize, self->waits.mark);
-  self->waits.for_mark_us = g_get_monotonic_time () - start;
+  wait_for (self, self->waits.mark);
 }

@@ -2,6 +2,7 @@
  * argument. */
 #include "frame/shrink.h"
 #include "support/picture.h"
+#include "support/spy.h"
 #include "support/suite.h"
 
 /* More than one graph holds, and more lengths than are kept. */
@@ -126,12 +127,58 @@ GST_START_TEST (test_finish_waits_for_what_precedes_unawaited_work)
 }
 GST_END_TEST;
 
+/* Three nodes are added, the graph is made, and then all three change. */
+GST_START_TEST (test_a_graph_that_fails_is_reported_and_does_no_harm)
+{
+  for (guint n_spared = 0; n_spared < 7; n_spared++) {
+    Chain chains[] = { start_chain (TEST_CPU), start_chain (TEST_CUDA) };
+    g_autoptr (GError) error = NULL;
+
+    test_spy_refuse (TEST_GRAPH_CHANGE, n_spared);
+    for (guint step = 0; step < 6; step++) {
+      add_step (&chains[1], step);
+      if (step == 2)
+        cuv_backend_submit (chains[1].backend);
+    }
+    fail_if (cuv_backend_finish (chains[1].backend, &error));
+    fail_unless (test_spy_has_refused ());
+    fail_unless (g_error_matches (error, CUV_ERROR, CUV_ERROR_NO_MEMORY));
+    compare_chains (chains, 3, 3, G_MAXUINT, cuv_backend_submit);
+    end_chain (&chains[0]);
+    end_chain (&chains[1]);
+  }
+}
+GST_END_TEST;
+
+static gpointer
+make_memory (CuvBackend *backend, gconstpointer key, GError **error)
+{
+  return cuv_backend_alloc (backend, 1, key, error);
+}
+
+GST_START_TEST (test_sharing_with_a_new_kernel_held_back)
+{
+  static const gchar key[] = "a test";
+  Chain chain = start_chain (TEST_CUDA);
+  gpointer memory;
+
+  add_step (&chain, 0);
+  memory = cuv_backend_share (chain.backend, key, make_memory, NULL);
+  fail_unless (memory != NULL);
+  fail_unless (cuv_backend_unshare (chain.backend, key) == memory);
+  cuv_backend_release (chain.backend, memory);
+  end_chain (&chain);
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tcase)
 {
   test_add_on_gpu (tcase, test_chains_of_every_length);
   test_add_on_gpu (tcase, test_a_chain_in_equal_parts);
   test_add_on_gpu (tcase, test_finish_waits_for_what_precedes_unawaited_work);
+  test_add_on_gpu (tcase, test_a_graph_that_fails_is_reported_and_does_no_harm);
+  test_add_on_gpu (tcase, test_sharing_with_a_new_kernel_held_back);
 }
 
 TEST_MAIN ("launches", add_tests)

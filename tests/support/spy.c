@@ -51,6 +51,9 @@ test_spy_pose_as_cuda (gint version)
 
 #define WATCHED_FUNCTIONS(X) \
   X (cuDriverGetVersion) \
+  X (cuGraphAddKernelNode) \
+  X (cuGraphExecKernelNodeSetParams) \
+  X (cuGraphInstantiateWithFlags) \
   X (cuGraphLaunch) \
   X (cuMemAlloc) \
   X (cuMemAllocHost) \
@@ -116,6 +119,33 @@ launch (CUgraphExec graph, CUstream stream)
   if (!admit (TEST_LAUNCH))
     return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
   return count (TEST_LAUNCH, real.cuGraphLaunch (graph, stream));
+}
+
+#define CHANGE_GRAPH(call) \
+  (admit (TEST_GRAPH_CHANGE) ? count (TEST_GRAPH_CHANGE, call) \
+                             : CUDA_ERROR_OUT_OF_MEMORY)
+
+static CUresult
+add_node (CUgraphNode *node, CUgraph graph, const CUgraphNode *earlier,
+    size_t n_earlier, const CUDA_KERNEL_NODE_PARAMS *kernel)
+{
+  return CHANGE_GRAPH (
+      real.cuGraphAddKernelNode (node, graph, earlier, n_earlier, kernel));
+}
+
+static CUresult
+change_node (
+    CUgraphExec graph, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *kernel)
+{
+  return CHANGE_GRAPH (
+      real.cuGraphExecKernelNodeSetParams (graph, node, kernel));
+}
+
+static CUresult
+instantiate (CUgraphExec *runnable, CUgraph graph, unsigned long long flags)
+{
+  return CHANGE_GRAPH (
+      real.cuGraphInstantiateWithFlags (runnable, graph, flags));
 }
 
 #define ALLOCATE(call) \
@@ -188,6 +218,9 @@ get_version (int *version)
 
 static const Driver spies = {
   .cuDriverGetVersion = get_version,
+  .cuGraphAddKernelNode = add_node,
+  .cuGraphExecKernelNodeSetParams = change_node,
+  .cuGraphInstantiateWithFlags = instantiate,
   .cuGraphLaunch = launch,
   .cuMemAlloc = alloc_device,
   .cuMemAllocHost = alloc_pinned,

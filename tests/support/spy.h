@@ -9,6 +9,7 @@ typedef enum
   TEST_ALLOCATION, /* of device or pinned memory */
   TEST_RELEASE,
   TEST_LAUNCH,
+  TEST_GRAPH_CHANGE, /* a step in making or updating one */
   TEST_N_CALLS,
 } TestDriverCall;
 

@@ -27,6 +27,8 @@ find_best (const CuvAdaptiveJob &job, int32_t rounds_done)
     int32_t reach = cuv_search_reach (&job, round);
 
     own[round] = UINT32_MAX;
+    if (round >= rounds_done)
+      continue;
 #pragma unroll
     for (int first = 0; first < CANDIDATES; first += THREADS) {
       int32_t row = cuv_min (first / CUV_WARP + warp_index (), 2 * reach);

@@ -7,7 +7,8 @@
 
 #define BLOCK_THREADS (32 * CUV_ADAPTIVE_BLOCK_ROWS)
 /* On a multiprocessor. It limits their registers, and hides their waits. */
-#define BLOCKS_AT_ONCE ((__CUDA_ARCH__ >= 800 ? 1536 : 1024) / BLOCK_THREADS)
+#define BLOCKS_AT_ONCE \
+  ((__CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 1200 ? 1536 : 1024) / BLOCK_THREADS)
 /* Samples that are loaded together, between two looks at the result. */
 #define FIRST_BATCH 4
 #define LATER_BATCH 8
