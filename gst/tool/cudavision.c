@@ -33,6 +33,15 @@ print_help (FILE *stream)
       stream);
 }
 
+/* Pools' threads may still be ending, and NVIDIA's libraries can crash if they
+ * are shut down meanwhile. */
+static _Noreturn void
+leave (int status)
+{
+  (void) fflush (NULL);
+  _Exit (status);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -57,7 +66,7 @@ main (int argc, char **argv)
       g_autofree gchar *name = g_strconcat ("cudavision ", argv[1], NULL);
 
       g_set_prgname (name);
-      return command->run (argc - 1, argv + 1);
+      leave (command->run (argc - 1, argv + 1));
     }
   }
   cuv_say ("There is no command \"%s\". Try \"cudavision --help\".", argv[1]);

@@ -113,6 +113,8 @@ prefer_gpu_decoders (void)
 gboolean
 cuv_runtime_start (GError **error)
 {
+  /* Or each of nvcodec's older decoders opens a display that nothing uses. */
+  g_setenv ("GST_GL_WINDOW", "none", FALSE);
   if (!gst_init_check (NULL, NULL, error) || !load_plugin (error))
     return FALSE;
   GST_DEBUG_CATEGORY_INIT (cuv_command_debug, "cudavision", 0, "The command");
