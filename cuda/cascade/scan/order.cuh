@@ -1,4 +1,4 @@
-/* The order in which blocks take tiles. One tile can be fifty times the work of
+/* The order in which blocks take tiles. One tile can be many times the work of
  * another, and the GPU idles while a late one ends. But a video's next frame is
  * much like its last, so the tiles that were slowest go first. No result
  * depends on the order. */
