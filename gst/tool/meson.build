@@ -12,6 +12,7 @@ command_sources = files(
   'common/demuxing.c',
   'common/file-info.c',
   'common/files.c',
+  'common/older-decoder.c',
   'common/properties.c',
   'common/reader.c',
   'common/report.c',

@@ -2,6 +2,7 @@
 #include "common/decoder.h"
 
 #include "common/console.h"
+#include "common/older-decoder.h"
 #include "common/runtime.h"
 
 /* decodebin's GstAutoplugSelectResult, which is in no header. */
@@ -68,31 +69,10 @@ on_query (GstElement *decodebin, GstPad *pad, GstElement *element,
       gst_pad_query (sink, query);
 }
 
-/* At new caps, nvcodec's older decoders throw away the frames that they hold.
- * A still frame makes any decoder give them up first. */
-static GstPadProbeReturn
-drain_before_new_caps (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
-{
-  g_autoptr (GstCaps) old_caps = NULL;
-  GstCaps *caps;
-
-  if (GST_EVENT_TYPE (probe->data) != GST_EVENT_CAPS)
-    return GST_PAD_PROBE_OK;
-  gst_event_parse_caps (probe->data, &caps);
-  old_caps = gst_pad_get_current_caps (pad);
-  if (old_caps && !gst_caps_is_equal (old_caps, caps)) {
-    gst_pad_send_event (pad, gst_video_event_new_still_frame (TRUE));
-    gst_pad_send_event (pad, gst_video_event_new_still_frame (FALSE));
-  }
-  return GST_PAD_PROBE_OK;
-}
-
 static void
 on_element (GstBin *decodebin, GstElement *element, gpointer n_threads)
 {
-  if (g_type_is_a (G_OBJECT_TYPE (element), g_type_from_name ("GstNvDec")))
-    gst_pad_add_probe (element->sinkpads->data,
-        GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, drain_before_new_caps, NULL, NULL);
+  cuv_mend_older_decoder (element);
   if (is_decoder (element) &&
       g_object_class_find_property (
           G_OBJECT_GET_CLASS (element), "max-threads"))
