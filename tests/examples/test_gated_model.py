@@ -68,7 +68,7 @@ def test_the_model_sees_only_the_foreground_of_gated_frames(tmp_path):
 
 
 def test_the_mask_is_mapped_where_it_lies_on_the_gpu():
-    environment = os.environ | {"PYTHONPATH": str(ROOT / "examples")}
+    environment = os.environ.copy()
     if not has_gpu():
         if not (BUILD / "tests/emulator/libcuda.so.1").exists():
             pytest.skip("there is no GPU, and the emulated one is not built")
@@ -76,6 +76,7 @@ def test_the_mask_is_mapped_where_it_lies_on_the_gpu():
         environment["GST_REGISTRY"] = str(BUILD / "registry-emulated.bin")
 
     command = [sys.executable, "-B", "-c", READ_MASK_ON_GPU]
-    output = subprocess.check_output(command, env=environment, text=True, timeout=300)
+    options = {"cwd": ROOT / "examples", "env": environment, "text": True, "timeout": 300}
+    output = subprocess.check_output(command, **options)
 
     assert output == "__cuda_array_interface__ True\n__array_interface__ False\n"
