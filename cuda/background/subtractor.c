@@ -10,7 +10,6 @@ struct CuvSubtractor
 {
   CuvBackend *backend;
   CuvScratch shrunk, background;
-  CuvThumbnail *thumbnail;
 
   /* These go together, and are made again when their shape changes. */
   const CuvBackgroundMethod *method;
@@ -48,7 +47,6 @@ cuv_subtractor_free (CuvSubtractor *self)
   g_clear_pointer (&self->cleaner, cuv_cleaner_free);
   cuv_backend_release (self->backend, self->shrunk.memory);
   cuv_backend_release (self->backend, self->background.memory);
-  cuv_backend_release (self->backend, self->thumbnail);
   g_free (self);
 }
 
@@ -161,20 +159,6 @@ watches_scene (const CuvSubtractorSettings *settings)
 }
 
 static gboolean
-queue_thumbnail (CuvSubtractor *self, const CuvFrame *frame, GError **error)
-{
-  if (!self->thumbnail)
-    self->thumbnail = cuv_backend_alloc_shared (
-        self->backend, sizeof (CuvThumbnail), "the scene's thumbnail", error);
-  if (!self->thumbnail)
-    return FALSE;
-  cuv_thumbnail_take (self->backend,
-      &(CuvThumbnailArgs){
-          *frame, *cuv_cleaner_get_input (self->cleaner), self->thumbnail });
-  return TRUE;
-}
-
-static gboolean
 queue_model (CuvSubtractor *self, const CuvSubtractorSettings *settings,
     const CuvFrame *frame, const CuvMask *mask, GError **error)
 {
@@ -197,9 +181,9 @@ queue_model (CuvSubtractor *self, const CuvSubtractorSettings *settings,
 
   self->method->classify (
       self->model, &model, frame, cuv_cleaner_get_input (self->cleaner));
-  foreground = cuv_cleaner_run (self->cleaner, &settings->cleaner, mask, error);
-  if (!foreground ||
-      (watches_scene (settings) && !queue_thumbnail (self, frame, error)))
+  foreground = cuv_cleaner_run (self->cleaner, &settings->cleaner,
+      watches_scene (settings) ? frame : NULL, mask, error);
+  if (!foreground)
     return FALSE;
   if (self->method->learn)
     self->method->learn (self->model, &model, frame, foreground);
@@ -219,8 +203,9 @@ follow_scene (CuvSubtractor *self, const CuvSubtractorSettings *settings,
   /* No change is of more than the whole picture. */
   gdouble threshold = is_covered ? 1 : settings->scene_change_threshold;
   CuvSubtraction *result = &self->result;
-  CuvSceneState state = cuv_scene_judge (
-      &self->scene, self->thumbnail, threshold, !result->is_warming_up);
+  CuvSceneState state =
+      cuv_scene_judge (&self->scene, cuv_cleaner_get_thumbnail (self->cleaner),
+          threshold, !result->is_warming_up);
 
   self->must_reset = state != CUV_SCENE_STEADY;
   self->is_relearning =

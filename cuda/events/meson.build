@@ -10,9 +10,7 @@ algorithm_sources += files(
   'movers/view.c',
   'movers/zone-grid.c',
   'scene.c',
-  'thumbnail.c',
 )
 kernel_sources += files(
   'movers/outliner.cu',
-  'thumbnail.cu',
 )

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "events/thumbnail.h"
+#include "mask/thumbnail.h"
 
 /* A change may be spread over this many frames. */
 #define CUV_SCENE_MEMORY 4

@@ -161,8 +161,24 @@ write_row (const CuvCleaning *cleaning, gint y, guint32 *restrict counts)
   }
 }
 
+static void
+take_thumbnail (const CuvCleaning *cleaning, const CuvFrame *picture)
+{
+  CuvThumbnail *thumbnail = &cleaning->report->thumbnail;
+
+  for (gint cell = 0; cell < CUV_THUMBNAIL_CELLS; cell++) {
+    CuvThumbnailSum sum = { 0 };
+
+    for (gint point = 0; point < CUV_THUMBNAIL_POINTS; point++)
+      cuv_thumbnail_add_point (picture, &cleaning->raw, cell, point, &sum);
+    thumbnail->cells[cell] = cuv_thumbnail_pack_cell (sum);
+    thumbnail->lumas[cell] = sum.lumas;
+  }
+}
+
 static gboolean
-run (gpointer state, const CuvCleaning *cleaning, GError **error)
+run (gpointer state, const CuvCleaning *cleaning, const CuvFrame *picture,
+    GError **error)
 {
   CpuCleaner *cleaner = state;
   CuvCleaningReport *report = cleaning->report;
@@ -176,6 +192,8 @@ run (gpointer state, const CuvCleaning *cleaning, GError **error)
   memset (report->counts, 0, sizeof report->counts);
   for (gint y = 0; y < cleaning->mask.height; y++)
     write_row (cleaning, y, report->counts);
+  if (picture)
+    take_thumbnail (cleaning, picture);
   return TRUE;
 }
 

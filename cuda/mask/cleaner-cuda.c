@@ -85,43 +85,65 @@ reserve_labels (CudaCleaner *cleaner, gsize n_parts, GError **error)
   return TRUE;
 }
 
-static void
-launch (CudaCleaner *cleaner, CUV_LAUNCH (CuvCleanerArguments) kernel,
-    guint extra_blocks, gsize shared_words)
+static CuvGrid
+get_grid (const CudaCleaner *cleaner, guint extra_blocks, gsize shared_words)
 {
   const CuvCleanerArguments *arguments = &cleaner->arguments;
-  CuvGrid grid = {
+
+  return (CuvGrid){
     .blocks = { arguments->tiles_across * arguments->tiles_down +
         extra_blocks },
     .threads = { CUV_TILE_THREADS },
     .shared_bytes = shared_words * sizeof (guint32),
   };
+}
 
-  kernel (cleaner->backend, grid, arguments);
+static void
+launch_writer (const CudaCleaner *cleaner, const CuvMask *mask,
+    const CuvFrame *picture, gsize shared_words)
+{
+  CuvWriterArguments arguments = { .cleaner = cleaner->arguments,
+    .region_blocks = cleaner->arguments.cleaning.max_regions > 0 };
+
+  arguments.cleaner.cleaning.mask = *mask;
+  if (picture) {
+    arguments.thumbnail_blocks = CUV_THUMBNAIL_CELLS / CUV_BLOCK_CELLS;
+    arguments.picture = *picture;
+  }
+  cuv_cleaner_write (cleaner->backend,
+      get_grid (cleaner, arguments.region_blocks + arguments.thumbnail_blocks,
+          shared_words),
+      &arguments);
 }
 
 static gboolean
-run (gpointer state, const CuvCleaning *cleaning, GError **error)
+run (gpointer state, const CuvCleaning *cleaning, const CuvFrame *picture,
+    GError **error)
 {
   CudaCleaner *cleaner = state;
+  CuvCleanerArguments *arguments = &cleaner->arguments;
   gint radius = cleaning->radius;
   gint patches = 2 * CUV_PATCH_WORDS (radius) * CUV_PATCH_ROWS (radius);
   /* A link for each run, and half a word for its part. */
   gint run_labels = CUV_TILE_NODES * 3 / 2;
 
-  cleaner->arguments.cleaning = *cleaning;
+  arguments->cleaning = *cleaning;
+  /* Without it, these launches are the same in every frame. */
+  arguments->cleaning.mask = (CuvMask){ 0 };
   if (!reserve_labels (cleaner, count_max_parts (cleaning), error))
     return FALSE;
 
   /* The last filter is part of writing the mask. */
   for (guint pass = 0; pass < cleaning->n_layers; pass++) {
     if (pass > 0)
-      launch (cleaner, cuv_cleaner_filter, 0, 0);
-    cleaner->arguments.pass = pass;
-    launch (cleaner, cuv_cleaner_label, 0, MAX (patches, run_labels));
+      cuv_cleaner_filter (
+          cleaner->backend, get_grid (cleaner, 0, 0), arguments);
+    arguments->pass = pass;
+    cuv_cleaner_label (cleaner->backend,
+        get_grid (cleaner, 0, MAX (patches, run_labels)), arguments);
   }
-  launch (cleaner, cuv_cleaner_write, cleaning->max_regions > 0 ? 1 : 0,
-      cleaning->n_layers == 0 ? patches : 0);
+  launch_writer (
+      cleaner, &cleaning->mask, picture, cleaning->n_layers == 0 ? patches : 0);
   return TRUE;
 }
 

@@ -53,6 +53,17 @@ typedef struct
   uint32_t pass; /* index of the layer being labelled or filtered */
 } CuvCleanerArguments;
 
+/* The last kernel has extra first blocks, for work that would otherwise wait
+ * for a launch of its own: one for the regions, and some for the thumbnail. */
+typedef struct
+{
+  CuvCleanerArguments cleaner;
+  int32_t region_blocks, thumbnail_blocks;
+  CuvFrame picture;
+} CuvWriterArguments;
+
+#define CUV_BLOCK_CELLS (CUV_TILE_THREADS / CUV_THUMBNAIL_POINTS)
+
 /* A tile with the margin that morphology reads, in words and in rows. */
 #define CUV_MARGIN_ROWS(radius) (CUV_MORPHOLOGY_STEPS * (radius))
 #define CUV_MARGIN_WORDS(radius) CUV_DIV_UP (CUV_MARGIN_ROWS (radius), 32)
@@ -61,4 +72,4 @@ typedef struct
 
 CUV_KERNEL ("cleaner", cuv_cleaner_label, CuvCleanerArguments);
 CUV_KERNEL ("cleaner", cuv_cleaner_filter, CuvCleanerArguments);
-CUV_KERNEL ("cleaner", cuv_cleaner_write, CuvCleanerArguments);
+CUV_KERNEL ("cleaner", cuv_cleaner_write, CuvWriterArguments);

@@ -10,7 +10,8 @@ typedef struct
   gpointer (*create) (
       CuvBackend *backend, const CuvBits *shape, GError **error);
   void (*free) (gpointer state);
-  gboolean (*run) (gpointer state, const CuvCleaning *cleaning, GError **error);
+  gboolean (*run) (gpointer state, const CuvCleaning *cleaning,
+      const CuvFrame *picture, GError **error);
 } CuvCleanerOps;
 
 extern const CuvCleanerOps cuv_cleaner_cpu_ops;

@@ -96,7 +96,7 @@ choose_layers (CuvCleaning *cleaning)
 
 const CuvBits *
 cuv_cleaner_run (CuvCleaner *cleaner, const CuvCleanerSettings *settings,
-    const CuvMask *mask, GError **error)
+    const CuvFrame *picture, const CuvMask *mask, GError **error)
 {
   CuvCleaning *cleaning = &cleaner->cleaning;
 
@@ -115,7 +115,7 @@ cuv_cleaner_run (CuvCleaner *cleaner, const CuvCleanerSettings *settings,
   cleaning->max_regions = settings->max_regions;
   cleaning->shadow_value = settings->shadow_value;
   choose_layers (cleaning);
-  if (!cleaner->functions->run (cleaner->state, cleaning, error))
+  if (!cleaner->functions->run (cleaner->state, cleaning, picture, error))
     return NULL;
   return &cleaning->clean;
 }
@@ -149,4 +149,10 @@ cuv_cleaner_get_summary (CuvCleaner *cleaner)
   qsort (
       report->regions, summary->n_regions, sizeof (CuvRegion), compare_regions);
   return summary;
+}
+
+const CuvThumbnail *
+cuv_cleaner_get_thumbnail (const CuvCleaner *cleaner)
+{
+  return &cleaner->cleaning.report->thumbnail;
 }

@@ -2,6 +2,7 @@
 #include "mask/labeller.cuh"
 #include "mask/morphology.cuh"
 #include "mask/regions.cuh"
+#include "mask/thumbnail.cuh"
 
 #define TILE_WIDTH (CUV_TILE_WORDS * 32)
 static_assert (TILE_WIDTH == CUV_TILE_THREADS, "a thread can take one column");
@@ -155,16 +156,18 @@ write_tile (const CuvCleanerArguments &args, const Place &place)
 }
 
 /* Writes the mask's bytes and counts. A block owns a tile; a thread finishes
- * one word, and then stores a share of the bytes. If regions are wanted, an
- * extra first block picks them meanwhile. */
+ * one word, and then stores a share of the bytes. */
 extern "C" __global__ void
 __launch_bounds__ (CUV_TILE_THREADS)
-    cuv_cleaner_write (const __grid_constant__ CuvCleanerArguments args)
+    cuv_cleaner_write (const __grid_constant__ CuvWriterArguments args)
 {
-  int tile = (int) blockIdx.x - (args.cleaning.max_regions > 0);
+  const CuvCleanerArguments &cleaner = args.cleaner;
+  int block = (int) blockIdx.x - args.region_blocks;
 
-  if (tile < 0)
-    report_regions (args);
+  if (block < 0)
+    report_regions (cleaner);
+  else if (block < args.thumbnail_blocks)
+    take_thumbnail (cleaner.cleaning, args.picture, block);
   else
-    write_tile (args, find_place (args, tile));
+    write_tile (cleaner, find_place (cleaner, block - args.thumbnail_blocks));
 }

@@ -43,9 +43,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvCleaner, cuv_cleaner_free)
  * changes them. */
 const CuvRawMask *cuv_cleaner_get_input (const CuvCleaner *cleaner);
 
-/* Queues the work that fills @mask. Returns its 255 pixels as bits. */
+/* Queues the work that fills @mask, and that takes a thumbnail of @picture and
+ * the raw mask unless @picture is NULL. Returns the 255 pixels as bits. */
 const CuvBits *cuv_cleaner_run (CuvCleaner *cleaner,
-    const CuvCleanerSettings *settings, const CuvMask *mask, GError **error);
+    const CuvCleanerSettings *settings, const CuvFrame *picture,
+    const CuvMask *mask, GError **error);
 
-/* Call after cuv_backend_finish(). Valid until the next run. */
+/* Call these after cuv_backend_finish(). Valid until the next run. */
 const CuvMaskSummary *cuv_cleaner_get_summary (CuvCleaner *cleaner);
+const CuvThumbnail *cuv_cleaner_get_thumbnail (const CuvCleaner *cleaner);

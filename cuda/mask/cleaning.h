@@ -3,6 +3,7 @@
 
 #include "mask/component.h"
 #include "mask/mask.h"
+#include "mask/thumbnail.h"
 
 #define CUV_MAX_MORPHOLOGY_RADIUS 32
 #define CUV_MORPHOLOGY_STEPS 4
@@ -25,6 +26,7 @@ enum
 /* All that the host reads. */
 typedef struct
 {
+  CuvThumbnail thumbnail; /* written only if there is a picture */
   uint32_t counts[CUV_MAX_COUNTS];
   uint32_t n_regions; /* written only if regions are wanted */
   CuvRegion regions[CUV_MAX_REGIONS]; /* in any order */

@@ -99,7 +99,7 @@ clean (Rig *rig, const guint8 *raw, const CuvCleanerSettings *settings)
 
   upload (rig, &input->foreground, raw, CUV_MASK_FOREGROUND);
   upload (rig, &input->shadow, raw, TEST_RAW_SHADOW);
-  bits = cuv_cleaner_run (rig->cleaner, settings, &rig->mask, NULL);
+  bits = cuv_cleaner_run (rig->cleaner, settings, NULL, &rig->mask, NULL);
   fail_unless (bits && cuv_backend_finish (rig->backend, NULL));
   return bits;
 }
@@ -274,7 +274,8 @@ clean_largest (Rig *rig, guint32 even_rows, guint32 odd_rows,
   for (gsize i = 0; i < cuv_bits_count_words (plane); i++)
     words[i] = i / plane->stride % 2 ? odd_rows : even_rows;
   cuv_backend_copy (rig->backend, plane->words, words, get_size (plane));
-  fail_unless (cuv_cleaner_run (rig->cleaner, settings, &rig->mask, NULL));
+  fail_unless (
+      cuv_cleaner_run (rig->cleaner, settings, NULL, &rig->mask, NULL));
   fail_unless (cuv_backend_finish (rig->backend, NULL));
   return cuv_cleaner_get_summary (rig->cleaner);
 }
@@ -299,9 +300,48 @@ GST_START_TEST (test_largest_frame)
 }
 GST_END_TEST;
 
+/* Each cell is a flat patch of its own grey, and all of it is foreground. */
+GST_START_TEST (test_a_thumbnail_has_every_cell)
+{
+  const gint side = 8, width = CUV_THUMBNAIL_COLUMNS * side,
+             height = CUV_THUMBNAIL_ROWS * side;
+  g_auto (Rig) rig = rig_new (__i__, width, height, 0, 0);
+  g_autoptr (TestPicture) picture =
+      test_picture_new (rig.backend, GST_VIDEO_FORMAT_BGRx, width, height, 0);
+  const CuvBits *plane = &cuv_cleaner_get_input (rig.cleaner)->foreground;
+  g_autofree guint32 *words = g_malloc (get_size (plane));
+  const CuvThumbnail *thumbnail = cuv_cleaner_get_thumbnail (rig.cleaner);
+
+  for (gint y = 0; y < height; y++) {
+    for (gint x = 0; x < width; x++)
+      memset (picture->bytes + y * picture->info.stride[0] + 4 * x,
+          y / side * CUV_THUMBNAIL_COLUMNS + x / side, 4);
+  }
+  test_picture_upload (picture);
+  memset (words, 0xff, get_size (plane));
+  cuv_backend_copy (rig.backend, plane->words, words, get_size (plane));
+
+  for (guint i = 0; i < G_N_ELEMENTS (all_settings); i++) {
+    memset ((gpointer) thumbnail, 0, sizeof *thumbnail);
+    fail_unless (cuv_cleaner_run (
+        rig.cleaner, all_settings[i], &picture->frame, &rig.mask, NULL));
+    fail_unless (cuv_backend_finish (rig.backend, NULL));
+    fail_unless_equals_int (
+        cuv_cleaner_get_summary (rig.cleaner)->whole.foreground,
+        width * height);
+    for (guint cell = 0; cell < CUV_THUMBNAIL_CELLS; cell++) {
+      fail_unless_equals_int_hex (
+          thumbnail->cells[cell], CUV_THUMBNAIL_POINTS << 24 | cell * 0x010101);
+      fail_unless_equals_int_hex (thumbnail->lumas[cell], cell * 0x01010101);
+    }
+  }
+}
+GST_END_TEST
+
 static void
 add_tests (TCase *tests)
 {
+  test_add_on_each_backend (tests, test_a_thumbnail_has_every_cell);
   test_add_on_each_backend (tests, test_every_mask_and_setting);
   test_add_on_each_backend (tests, test_many_tiles);
   test_add_on_each_backend (tests, test_radii);

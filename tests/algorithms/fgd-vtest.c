@@ -92,7 +92,8 @@ GST_START_TEST (test_equals_opencv)
     test_clip_fill_picture (clip, i, picture);
     cuv_fgd_method.classify (model, &settings, &picture->frame, raw);
 
-    const CuvBits *cleaned = cuv_cleaner_run (cleaner, &cleaning, &mask, NULL);
+    const CuvBits *cleaned =
+        cuv_cleaner_run (cleaner, &cleaning, NULL, &mask, NULL);
 
     cuv_fgd_method.learn (model, &settings, &picture->frame, cleaned);
     cuv_fgd_method.render (model, &settings, image);

@@ -1,5 +1,4 @@
-/* Reading, writing, shrinking and sampling frames of every format. */
-#include "events/thumbnail.h"
+/* Reading, writing and shrinking frames of every format. */
 #include "frame/shrink.h"
 #include "support/picture.h"
 #include "support/suite.h"
@@ -152,52 +151,12 @@ GST_START_TEST (test_shrinking_averages_squares)
 }
 GST_END_TEST
 
-/* Each cell is a flat patch of its own grey, and all of it is foreground. */
-GST_START_TEST (test_a_thumbnail_has_every_cell)
-{
-  const gint side = 8, width = CUV_THUMBNAIL_COLUMNS * side,
-             height = CUV_THUMBNAIL_ROWS * side;
-  const gsize mask_bytes = (gsize) width * height / 8;
-  g_autoptr (CuvBackend) backend = test_backend_new (__i__);
-  g_autoptr (TestPicture) picture =
-      test_picture_new (backend, GST_VIDEO_FORMAT_BGRx, width, height, 0);
-  guint32 *words =
-      cuv_backend_alloc_shared (backend, 2 * mask_bytes, "masks", NULL);
-  CuvThumbnail *thumbnail =
-      cuv_backend_alloc_shared (backend, sizeof *thumbnail, "thumbnail", NULL);
-
-  for (gint y = 0; y < height; y++) {
-    for (gint x = 0; x < width; x++)
-      memset (picture->bytes + y * picture->info.stride[0] + 4 * x,
-          y / side * CUV_THUMBNAIL_COLUMNS + x / side, 4);
-  }
-  test_picture_upload (picture);
-  memset (words, 0xff, mask_bytes);
-  memset (words + mask_bytes / 4, 0, mask_bytes);
-  cuv_thumbnail_take (backend,
-      &(CuvThumbnailArgs){ picture->frame,
-          { { words, width, height, width / 32 },
-              { words + mask_bytes / 4, width, height, width / 32 } },
-          thumbnail });
-  fail_unless (cuv_backend_finish (backend, NULL));
-
-  for (guint cell = 0; cell < CUV_THUMBNAIL_CELLS; cell++) {
-    fail_unless_equals_int_hex (
-        thumbnail->cells[cell], CUV_THUMBNAIL_POINTS << 24 | cell * 0x010101);
-    fail_unless_equals_int_hex (thumbnail->lumas[cell], cell * 0x01010101);
-  }
-  cuv_backend_release (backend, thumbnail);
-  cuv_backend_release (backend, words);
-}
-GST_END_TEST
-
 static void
 add_tests (TCase *tcase)
 {
   tcase_add_test (tcase, test_every_format_reads_as_gstreamer_reads_it);
   tcase_add_test (tcase, test_colorimetry_gives_the_standard_codes_of_red);
   test_add_on_each_backend (tcase, test_shrinking_averages_squares);
-  test_add_on_each_backend (tcase, test_a_thumbnail_has_every_cell);
 }
 
 TEST_MAIN ("frame", add_tests)

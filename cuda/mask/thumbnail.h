@@ -2,7 +2,6 @@
  * grid. */
 #pragma once
 
-#include "device/kernel.h"
 #include "frame/shrink.h"
 #include "mask/mask.h"
 
@@ -23,13 +22,6 @@ typedef struct
   uint32_t lumas[CUV_THUMBNAIL_CELLS];
 } CuvThumbnail;
 
-typedef struct
-{
-  CuvFrame frame;
-  CuvRawMask mask;
-  CuvThumbnail *thumbnail;
-} CuvThumbnailArgs;
-
 /* What a cell's points add up to. */
 typedef struct
 {
@@ -38,20 +30,19 @@ typedef struct
 } CuvThumbnailSum;
 
 CUV_INLINE void
-cuv_thumbnail_add_point (const CuvThumbnailArgs *args, int32_t cell,
-    int32_t point, CuvThumbnailSum *sum)
+cuv_thumbnail_add_point (const CuvFrame *frame, const CuvRawMask *mask,
+    int32_t cell, int32_t point, CuvThumbnailSum *sum)
 {
   /* The centres of 8 by 4 parts of the cell. */
   int32_t column = cell % CUV_THUMBNAIL_COLUMNS * 8 + point % 8;
   int32_t row = cell / CUV_THUMBNAIL_COLUMNS * 4 + point / 8;
-  int32_t x =
-      (2 * column + 1) * args->frame.width / (16 * CUV_THUMBNAIL_COLUMNS);
-  int32_t y = (2 * row + 1) * args->frame.height / (8 * CUV_THUMBNAIL_ROWS);
-  uint32_t pixel = cuv_frame_read_pixel (&args->frame, x, y);
+  int32_t x = (2 * column + 1) * frame->width / (16 * CUV_THUMBNAIL_COLUMNS);
+  int32_t y = (2 * row + 1) * frame->height / (8 * CUV_THUMBNAIL_ROWS);
+  uint32_t pixel = cuv_frame_read_pixel (frame, x, y);
 
   cuv_pixel_sum_add (&sum->color, pixel);
-  sum->n_marked += cuv_bits_get (&args->mask.foreground, x, y) +
-      cuv_bits_get (&args->mask.shadow, x, y);
+  sum->n_marked += cuv_bits_get (&mask->foreground, x, y) +
+      cuv_bits_get (&mask->shadow, x, y);
   if (point % 8 == point / 8 * 2)
     sum->lumas +=
         cuv_gray_from_rgb (cuv_pixel_channel (pixel, 2),
@@ -65,9 +56,3 @@ cuv_thumbnail_pack_cell (CuvThumbnailSum sum)
   return cuv_pixel_sum_mean (sum.color, CUV_THUMBNAIL_POINT_SHIFT) |
       sum.n_marked << 24;
 }
-
-CUV_KERNEL ("thumbnail", take_thumbnail, CuvThumbnailArgs);
-
-#ifndef __CUDACC__
-void cuv_thumbnail_take (CuvBackend *backend, const CuvThumbnailArgs *args);
-#endif
