@@ -8,15 +8,18 @@
 /* Once waits are longer than this, the GPU is shared or small. */
 #define LONGEST_SPIN_US 700
 #define MOST_COMPANY_ALONE 64
+/* A first guess, which spares many cameras the graphs of a lonely one. */
+#define COMPANY_PER_BACKEND 16
 
-static atomic_uint n_waiting;
+static atomic_int n_open, n_waiting;
 
 void
 cuv_cuda_open_waits (CudaBackend *self)
 {
   CudaWaits *waits = &self->waits;
 
-  CALL (self, cuEventCreate, &waits->spun, CU_EVENT_DISABLE_TIMING);
+  if (CALL (self, cuEventCreate, &waits->spun, CU_EVENT_DISABLE_TIMING))
+    waits->company = cuv_min (COMPANY_PER_BACKEND * n_open++, 256);
   CALL (self, cuEventCreate, &waits->mark, CU_EVENT_DISABLE_TIMING);
   CALL (self, cuEventCreate, &waits->slept,
       CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
@@ -27,6 +30,8 @@ cuv_cuda_close_waits (CudaBackend *self)
 {
   CUevent events[] = { self->waits.spun, self->waits.mark, self->waits.slept };
 
+  if (self->waits.spun)
+    n_open--;
   for (guint i = 0; i < G_N_ELEMENTS (events); i++) {
     if (events[i])
       CALL (self, cuEventDestroy, events[i]);

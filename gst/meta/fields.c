@@ -1,6 +1,6 @@
 /* Fields by their names, without GLib's lock. Before GStreamer 1.26 each name
  * is looked up under one lock for the whole process, and with many cameras the
- * threads then spend a fifth of their time on waiting for it. */
+ * plugin then spends a fifth of its time on waiting for it. */
 #include "meta/fields.h"
 
 #include <gobject/gvaluecollector.h>
