@@ -1,9 +1,10 @@
-/* `scan` and `redact` behind a decoder that gives frames in GPU memory. The
+/* The command behind a decoder that gives frames in GPU memory. The
  * emulated GPU decodes nothing, so a stand-in negotiates as nvcodec's do. */
 #include "config.h"
 
 #include <glib/gstdio.h>
 #include <gst/video/gstvideodecoder.h>
+#include <signal.h>
 
 #include "commands.h"
 #include "support/pipeline.h"
@@ -11,7 +12,7 @@
 #define N_FRAMES 4
 
 static gboolean is_refusing;
-static gint n_frames_on_gpu, n_refusals;
+static gint n_frames_on_gpu, n_frames_on_cpu, n_refusals;
 
 #ifdef HAVE_CUDA
 #include <gst/cuda/gstcudabufferpool.h>
@@ -218,6 +219,52 @@ GST_START_TEST (the_cpu_decodes_what_the_gpu_refuses)
 }
 GST_END_TEST
 
+static GstPadProbeReturn
+stop_at_first_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  if (n_frames_on_cpu++ == 0)
+    (void) raise (SIGTERM);
+  return GST_PAD_PROBE_OK;
+}
+
+/* Stops `watch` once the CPU decodes, or once it has tried the GPU again. */
+static gboolean
+on_element_added (GSignalInvocationHint *hint, guint n_values,
+    const GValue *values, gpointer unused)
+{
+  GstElement *element = g_value_get_object (&values[1]);
+
+  if (g_str_has_prefix (GST_OBJECT_NAME (element), "standin") && n_refusals > 0)
+    (void) raise (SIGTERM);
+  else if (GST_IS_VIDEO_DECODER (element))
+    gst_pad_add_probe (GST_VIDEO_DECODER_SRC_PAD (element),
+        GST_PAD_PROBE_TYPE_BUFFER, stop_at_first_frame, NULL, NULL);
+  return TRUE;
+}
+
+GST_START_TEST (a_camera_that_the_gpu_refuses_is_watched_on_the_cpu)
+{
+  g_autofree gchar *folder = g_dir_make_tmp (NULL, NULL);
+  g_autofree gchar *input = g_build_filename (folder, "in.webm", NULL);
+  g_autofree gchar *config = g_build_filename (folder, "cameras.ini", NULL);
+  g_autofree gchar *text =
+      g_strconcat ("[camera door]\nuri=file://", input, NULL);
+  const gchar *watch[] = { "watch", config, NULL };
+
+  is_refusing = TRUE;
+  n_refusals = 0;
+  write_video (input);
+  fail_unless (g_file_set_contents (config, text, -1, NULL));
+  g_signal_add_emission_hook (g_signal_lookup ("element-added", GST_TYPE_BIN),
+      0, on_element_added, NULL, NULL);
+  fail_unless_equals_int (
+      cuv_watch_main (G_N_ELEMENTS (watch) - 1, (char **) watch), 0);
+  fail_unless (n_refusals > 0 && n_frames_on_cpu > 0);
+  fail_unless (g_unlink (input) == 0 && g_unlink (config) == 0);
+  fail_unless (g_rmdir (folder) == 0);
+}
+GST_END_TEST
+
 static void
 add_tests (TCase *tcase)
 {
@@ -234,6 +281,7 @@ add_tests (TCase *tcase)
 #endif
   test_add_on_gpu (tcase, frames_stay_on_the_gpu);
   test_add_on_gpu (tcase, the_cpu_decodes_what_the_gpu_refuses);
+  test_add_on_gpu (tcase, a_camera_that_the_gpu_refuses_is_watched_on_the_cpu);
 }
 
 TEST_MAIN ("command-decoding", add_tests)

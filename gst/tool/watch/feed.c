@@ -169,11 +169,13 @@ add_recorder (CuvFeed *feed, GstElement *analysis, GError **error)
 }
 
 static gboolean
-add_analysis (CuvFeed *feed, GError **error)
+add_analysis (CuvFeed *feed, CuvDecoding decoding, GError **error)
 {
-  GstElement *analysis = cuv_analysis_new (feed->camera->analysis, error);
-  GstElement *sink;
+  g_autoptr (CuvSettings) settings = cuv_settings_copy (feed->camera->analysis);
+  GstElement *analysis, *sink;
 
+  cuv_settings_set_decoding (settings, decoding);
+  analysis = cuv_analysis_new (settings, error);
   if (!analysis)
     return FALSE;
   feed->tee = gst_element_factory_make ("tee", NULL);
@@ -194,7 +196,8 @@ add_analysis (CuvFeed *feed, GError **error)
 }
 
 CuvFeed *
-cuv_feed_new (const CuvCamera *camera, CuvArchive *archive, GError **error)
+cuv_feed_new (const CuvCamera *camera, CuvDecoding decoding,
+    CuvArchive *archive, GError **error)
 {
   g_autoptr (CuvFeed) feed = g_new0 (CuvFeed, 1);
 
@@ -202,7 +205,7 @@ cuv_feed_new (const CuvCamera *camera, CuvArchive *archive, GError **error)
   feed->archive = archive;
   feed->pipeline = cuv_pipeline_new ();
   g_mutex_init (&feed->lock);
-  if (!add_analysis (feed, error) ||
+  if (!add_analysis (feed, decoding, error) ||
       !cuv_source_add (feed->pipeline, camera, on_stream, feed, error))
     return NULL;
   return g_steal_pointer (&feed);

@@ -10,8 +10,8 @@
 
 typedef struct CuvFeed CuvFeed;
 
-CuvFeed *cuv_feed_new (
-    const CuvCamera *camera, CuvArchive *archive, GError **error);
+CuvFeed *cuv_feed_new (const CuvCamera *camera, CuvDecoding decoding,
+    CuvArchive *archive, GError **error);
 void cuv_feed_free (CuvFeed *feed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvFeed, cuv_feed_free)
 

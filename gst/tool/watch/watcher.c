@@ -25,6 +25,7 @@ struct CuvWatcher
 
   /* Of the present connection. */
   gint n_open_events;
+  gboolean is_undecodable; /* it failed behind the source, before any frame */
   gchar *clip_fault; /* why it saves no more clips, or NULL */
   gint64 clip_fault_time;
 };
@@ -211,6 +212,8 @@ stay_connected (CuvWatcher *watcher, CuvFeed *feed)
   }
   if (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
     return g_strdup ("The stream ended");
+  watcher->is_undecodable =
+      message && last_frame == 0 && !cuv_source_has_sent (message);
   if (last_frame > 0)
     close_events_and_clips (watcher, feed);
   if (message)
@@ -226,16 +229,24 @@ stay_connected (CuvWatcher *watcher, CuvFeed *feed)
 static gboolean
 connect_once (CuvWatcher *watcher)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (CuvFeed) feed =
-      cuv_feed_new (watcher->camera, watcher->archive, &error);
-  g_autofree gchar *fault =
-      feed ? stay_connected (watcher, feed) : g_strdup (error->message);
+  CuvDecoding decoding = { 0 };
+  g_autofree gchar *fault = NULL;
+  gboolean has_frames;
 
-  g_clear_pointer (&watcher->clip_fault, g_free);
+  do {
+    g_autoptr (GError) error = NULL;
+    g_autoptr (CuvFeed) feed =
+        cuv_feed_new (watcher->camera, decoding, watcher->archive, &error);
+
+    watcher->is_undecodable = FALSE;
+    g_free (fault);
+    fault = feed ? stay_connected (watcher, feed) : g_strdup (error->message);
+    has_frames = feed && cuv_feed_get_last_frame_time (feed) > 0;
+    g_clear_pointer (&watcher->clip_fault, g_free);
+  } while (watcher->is_undecodable && cuv_decoding_fall_back (&decoding));
   if (fault)
     note_fault (watcher, fault);
-  return feed && cuv_feed_get_last_frame_time (feed) > 0;
+  return has_frames;
 }
 
 static gpointer
