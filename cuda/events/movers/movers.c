@@ -317,13 +317,13 @@ cuv_movers_finish (
   movement->movers = self->movers;
   movement->n_movers = movement->activity.zones = 0;
   movement->has_lost_scene = FALSE;
-  if (self->n_frames == 1)
-    return movement;
-
   if (cuv_zone_grid_update (&self->zones, self->outlines, zones, ignored)) {
     for (guint i = 0; i < self->n_candidates; i++)
       cuv_trail_forget_zones (&self->candidates[i].trail);
   }
+  if (self->n_frames == 1)
+    return movement;
+
   blobs = cuv_blob_finder_run (self->finder, self->seconds, &self->spared);
   movement->has_lost_scene = self->now.time >= self->attended_until &&
       cuv_view_is_lost (&self->view, self->outlines->camera, blobs);
