@@ -163,6 +163,32 @@ __launch_bounds__ (BLOCK_THREADS, BLOCKS_AT_ONCE)
   job.evidence[at] = evidence;
 }
 
+template <typename Field>
+CUV_INLINE void
+store_if_changed (Field *field, int32_t value, int32_t before)
+{
+  if (value != before)
+    *field = value;
+}
+
+/* Most fields rest in most of a scene, and writes slow the decoders down. */
+CUV_INLINE void
+store_record (const CuvAdaptiveScene &scene, ptrdiff_t place,
+    const CuvRecord &record, const CuvRecord &before)
+{
+  scene.mean[0][place] = record.mean.y;
+  scene.mean[1][place] = record.mean.u;
+  scene.mean[2][place] = record.mean.v;
+  scene.last_luma[place] = record.last_luma;
+  store_if_changed (scene.trust + place, record.trust, before.trust);
+  store_if_changed (scene.still + place, record.still, before.still);
+  store_if_changed (scene.slack + place, record.slack, before.slack);
+  store_if_changed (scene.age + place, record.age, before.age);
+  store_if_changed (scene.ghost + place, record.ghost, before.ghost);
+  store_if_changed (scene.blinks + place, record.blinks, before.blinks);
+  store_if_changed (scene.flutter + place, record.flutter, before.flutter);
+}
+
 /* A thread owns a pixel and its place in the scene; a warp, a word of masks. */
 extern "C" __global__ void
 __launch_bounds__ (BLOCK_THREADS, BLOCKS_AT_ONCE)
@@ -187,9 +213,12 @@ __launch_bounds__ (BLOCK_THREADS, BLOCKS_AT_ONCE)
   }
   if (job.rates.frozen)
     return;
+
+  const CuvRecord before = record;
+
   record.mean = cuv_mean_relight (record.mean, view.gain);
   cuv_record_follow (&job, &view, &record, color, evidence, standing);
-  cuv_record_store (&job.scene, place, &record);
+  store_record (job.scene, place, record, before);
   if (cuv_pixel_needs_revising (
           &job, x, y, evidence, record.still, record.slack, standing))
     cuv_adaptive_revise (&job, x, y, place, standing);

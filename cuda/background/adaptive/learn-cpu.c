@@ -57,6 +57,23 @@ fetch_word (const CuvAdaptiveJob *job, ptrdiff_t at, ptrdiff_t place)
   }
 }
 
+CUV_INLINE void
+store_record (
+    const CuvAdaptiveScene *scene, ptrdiff_t place, const CuvRecord *record)
+{
+  scene->mean[0][place] = record->mean.y;
+  scene->mean[1][place] = record->mean.u;
+  scene->mean[2][place] = record->mean.v;
+  scene->slack[place] = record->slack;
+  scene->age[place] = record->age;
+  scene->ghost[place] = record->ghost;
+  scene->blinks[place] = record->blinks;
+  scene->trust[place] = record->trust;
+  scene->flutter[place] = record->flutter;
+  scene->last_luma[place] = record->last_luma;
+  scene->still[place] = record->still;
+}
+
 /* Returns the pixels that need revising. */
 CUV_INLINE guint32
 follow_word (const CuvAdaptiveJob *job, const CuvAdaptiveView *view, gint first,
@@ -74,7 +91,7 @@ follow_word (const CuvAdaptiveJob *job, const CuvAdaptiveView *view, gint first,
 
     cuv_record_follow (job, view, &record, job->picture[at + i],
         job->evidence[at + i], cuv_standing_of_bit (standings, i));
-    cuv_record_store (&job->scene, place + i, &record);
+    store_record (&job->scene, place + i, &record);
   }
   for (gint i = 0; i < length; i++)
     busy |= cuv_pixel_needs_revising (job, first + i, y, job->evidence[at + i],

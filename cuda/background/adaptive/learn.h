@@ -139,23 +139,6 @@ cuv_record_load (const CuvAdaptiveScene *scene, ptrdiff_t place, int32_t gain)
   return record;
 }
 
-CUV_INLINE void
-cuv_record_store (
-    const CuvAdaptiveScene *scene, ptrdiff_t place, const CuvRecord *record)
-{
-  scene->mean[0][place] = record->mean.y;
-  scene->mean[1][place] = record->mean.u;
-  scene->mean[2][place] = record->mean.v;
-  scene->slack[place] = record->slack;
-  scene->age[place] = record->age;
-  scene->ghost[place] = record->ghost;
-  scene->blinks[place] = record->blinks;
-  scene->trust[place] = record->trust;
-  scene->flutter[place] = record->flutter;
-  scene->last_luma[place] = record->last_luma;
-  scene->still[place] = record->still;
-}
-
 CUV_INLINE int32_t
 cuv_mean_approach (int32_t mean, uint32_t color, int channel, int32_t rate)
 {
