@@ -15,16 +15,31 @@ cuv_rect_sum (const uint32_t *window, const int32_t *at)
   return (int32_t) sum;
 }
 
+/* 1 / sqrt (@value) in double precision, rounded to single. */
 CUV_INLINE float
-cuv_fair_norm (int32_t area, int32_t sum, uint32_t squares)
+cuv_inverse_root (double value)
 {
-  int64_t spread = (int64_t) area * squares - (int64_t) sum * sum;
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 800
+  /* This differs from the quotient by a few of the 29 bits that a float lacks,
+   * so the two round alike unless they are about halfway between floats. */
+  double near = rsqrt (value);
+
+  if (((uint32_t) __double2loint (near) - (1 << 28) + 16) % (1 << 29) > 32)
+    return (float) near;
+#endif
+  return (float) (1 / sqrt (value));
+}
+
+CUV_INLINE float
+cuv_fair_norm (uint32_t area, uint32_t sum, uint32_t squares)
+{
+  uint64_t total = (uint64_t) area * squares, of_mean = (uint64_t) sum * sum;
 
   /* Spares windows that are clearly flat the root and the division. */
-  if (spread <= (int64_t) area * area * 99)
+  if (total <= of_mean + (uint64_t) area * (area * 99))
     return CUV_NORM_FLAT;
 
-  float norm = (float) (1 / sqrt ((double) spread));
+  float norm = cuv_inverse_root ((double) (int64_t) (total - of_mean));
 
   return (double) area * norm < 0.1 ? norm : CUV_NORM_FLAT;
 }
@@ -133,6 +148,9 @@ cuv_node_goes_left (const CuvPreparedCascade *prepared,
     return cuv_lbp_goes_left (
         cuv_lbp_code (window, corners), &prepared->subsets[index]);
 
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
   for (uint32_t i = 0; i < node->n_corners; i++) {
     CuvCorners rect = corners[i];
 
