@@ -16,6 +16,7 @@ algorithm_sources += files(
   'scan/scan-cuda.c',
   'scan/stages-cpu.c',
   'scan/tile-cpu.c',
+  'scan/whole-stumps.c',
 )
 kernel_sources += files(
   'scan/scan.cu',

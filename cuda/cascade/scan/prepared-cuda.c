@@ -1,11 +1,13 @@
 /* Packs a prepared cascade's trees, and uploads its tables. */
 #include "cascade/scan/prepared-cuda.h"
 
+#include "cascade/scan/whole-stumps.h"
+
 #define PACKED_RECTS 3
 /* Every node of a packed tree is tested, whether it is reached or not. */
 #define MAX_TREE_SIZE 4
 #define TABLE_ALIGNMENT 128
-#define MAX_TABLES 8
+#define MAX_TABLES 10
 
 /* @pointer is the address of the table's pointer, to be aimed at its copy. */
 typedef struct
@@ -57,7 +59,7 @@ cuv_packed_tree_size (const CuvCascade *cascade, const CuvTileLayout layouts[2])
   for (guint tree = 0; tree < cascade->n_trees; tree++)
     size = cuv_max (size, list_small_tree (cascade, tree, members));
   return size <= MAX_TREE_SIZE &&
-          size * cascade->stages[0].n_trees <= CUV_NEAR_NODES
+          size * cascade->stages[0].n_trees <= CUV_NEAR_NODES (CUV_NODE_PARTS)
       ? size
       : 0;
 }
@@ -117,7 +119,7 @@ static CuvNodePart *
 pack_trees (const CuvCascade *cascade, const CuvPreparedCascade *prepared,
     const CuvTileLayout *layout, guint tree_size, CuvPackedTrees *packed)
 {
-  gsize ahead = CUV_NEAR_NODES;
+  gsize ahead = CUV_NEAR_NODES (CUV_NODE_PARTS);
   gsize stride = CUV_ROUND_UP ((cascade->n_trees + ahead) * tree_size, 8);
   CuvNodePart *parts = g_new0 (CuvNodePart, CUV_NODE_PARTS * stride);
 
@@ -139,6 +141,26 @@ pack_trees (const CuvCascade *cascade, const CuvPreparedCascade *prepared,
   }
   *packed = (CuvPackedTrees){ parts, tree_size, stride };
   return parts;
+}
+
+/* The same, or NULL unless all of the stumps are whole. */
+static CuvNodePart *
+pack_whole_stumps (const CuvCascade *cascade,
+    const CuvPreparedCascade *prepared, const CuvTileLayout *layout,
+    CuvPackedTrees *packed)
+{
+  gsize stride =
+      CUV_ROUND_UP (cascade->n_trees + CUV_NEAR_NODES (CUV_WHOLE_PARTS), 8);
+  g_autofree CuvNodePart *parts =
+      g_new0 (CuvNodePart, CUV_WHOLE_PARTS * stride);
+
+  for (guint tree = 0; tree < cascade->n_trees; tree++) {
+    if (!cuv_whole_stump_pack (
+            cascade, prepared, layout, tree, parts + tree, stride))
+      return NULL;
+  }
+  *packed = (CuvPackedTrees){ parts, 1, stride };
+  return g_steal_pointer (&parts);
 }
 
 static void
@@ -171,7 +193,8 @@ copy_tables (CuvBackend *backend, const Upload *upload, GError **error)
 gpointer
 cuv_cascade_upload (CuvBackend *backend, const CuvCascade *cascade,
     const CuvTileLayout layouts[2], guint tree_size,
-    CuvPreparedCascade *prepared, CuvPackedTrees packed[2], GError **error)
+    CuvPreparedCascade *prepared, CuvPackedTrees packed[2],
+    CuvPackedTrees whole[2], GError **error)
 {
   g_autoptr (CuvHostCascade) host = cuv_host_cascade_new (cascade, layouts);
   g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func (g_free);
@@ -194,6 +217,13 @@ cuv_cascade_upload (CuvBackend *backend, const CuvCascade *cascade,
         parts, pack_trees (cascade, prepared, layout, tree_size, &packed[i]));
     ADD_TABLE (
         &upload, packed[i].parts, (gsize) CUV_NODE_PARTS * packed[i].stride);
+    if (tree_size > 1)
+      continue;
+    g_ptr_array_add (
+        parts, pack_whole_stumps (cascade, prepared, layout, &whole[i]));
+    if (whole[i].parts)
+      ADD_TABLE (
+          &upload, whole[i].parts, (gsize) CUV_WHOLE_PARTS * whole[i].stride);
   }
   return copy_tables (backend, &upload, error);
 }

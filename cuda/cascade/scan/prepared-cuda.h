@@ -10,8 +10,9 @@
 guint cuv_packed_tree_size (
     const CuvCascade *cascade, const CuvTileLayout layouts[2]);
 
-/* Fills @prepared, and @packed unless @tree_size is 0. Returns the device
- * memory that holds their tables. */
+/* Fills @prepared, @packed unless @tree_size is 0, and @whole if all trees are
+ * whole stumps. Returns the device memory that holds their tables. */
 gpointer cuv_cascade_upload (CuvBackend *backend, const CuvCascade *cascade,
     const CuvTileLayout layouts[2], guint tree_size,
-    CuvPreparedCascade *prepared, CuvPackedTrees packed[2], GError **error);
+    CuvPreparedCascade *prepared, CuvPackedTrees packed[2],
+    CuvPackedTrees whole[2], GError **error);

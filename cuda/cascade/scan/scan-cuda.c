@@ -14,7 +14,6 @@
 #define FEWEST_ROWS 4
 /* The stages that begin within about this many nodes are early. */
 #define EARLY_NODES 500
-#define DEEP_BLOCKS_PER_SM 8
 
 #define STATIC_SHARED_BYTES 5120
 #define MAX_SPILL_BYTES (64 << 20)
@@ -24,6 +23,8 @@ typedef struct
   CUV_LAUNCH (CuvScanJob) tiles, deep;
 } Kernels;
 
+static const Kernels whole_stump_kernels = { cuv_scan_tiles_whole_stumps,
+  cuv_scan_deep_whole_stumps };
 static const Kernels stump_kernels = { cuv_scan_tiles_stumps,
   cuv_scan_deep_stumps };
 static const Kernels small_tree_kernels = { cuv_scan_tiles_small_trees,
@@ -53,7 +54,7 @@ typedef struct
   gpointer memory;
   const Kernels *kernels;
   CuvPreparedCascade prepared; /* with its largest tiles */
-  CuvPackedTrees packed[2];
+  CuvPackedTrees packed[2], whole[2];
 } Tables;
 
 typedef struct
@@ -61,6 +62,7 @@ typedef struct
   CuvBackend *backend;
   const CuvCascade *cascade;
   Tables *tables;
+  const Kernels *kernels; /* for this scan */
   CuvScanJob job;
   guint spill_blocks;
   DeviceState *device;
@@ -81,8 +83,8 @@ plan_memory (
   CuvTileMemory memory = { .pixel_stride = pixel_stride };
 
   memory.squares = CUV_ROUND_UP (4 * layout->stride * height, 16);
-  memory.work =
-      memory.squares + 4 * MAX ((CUV_WARP + 1) * height, width + pixel_rows);
+  memory.work = memory.squares +
+      4 * MAX ((CUV_WARP + 1) * height, CUV_ROUND_UP (width, 4) + pixel_rows);
   memory.size = memory.work +
       MAX (
           pixel_stride * pixel_rows, (guint) rows * CUV_WARP * CUV_QUEUE_BYTES);
@@ -206,7 +208,7 @@ launch (CudaScan *self, gboolean deep, guint blocks)
     grid.blocks[0] = MIN (blocks, self->spill_blocks);
     grid.shared_bytes = 0;
   }
-  (deep ? self->tables->kernels->deep : self->tables->kernels->tiles) (
+  (deep ? self->kernels->deep : self->kernels->tiles) (
       self->backend, grid, &self->job);
   return grid.blocks[0];
 }
@@ -233,6 +235,19 @@ plan_order (CudaScan *self, guint n_tiles)
   job->n_to_order = pays ? n_tiles : 0;
 }
 
+/* NCV's sums grow with the scale, until single precision rounds them. */
+static void
+choose_trees (CudaScan *self, const CuvScan *scan)
+{
+  const Tables *tables = self->tables;
+  gboolean whole =
+      !scan->integer && tables->whole[0].parts && tables->whole[1].parts;
+
+  self->kernels = whole ? &whole_stump_kernels : tables->kernels;
+  memcpy (self->job.packed, whole ? tables->whole : tables->packed,
+      sizeof self->job.packed);
+}
+
 /* Tries all tiles at once. When their survivors do not fit, it goes on with
  * batches that are small enough. */
 static gboolean
@@ -245,6 +260,7 @@ scan_range (gpointer state, const CuvScan *scan, gint first_tile, gint end_tile,
   gint batch = end_tile - first_tile;
 
   upload_levels (self, scan);
+  choose_trees (self, scan);
   job->scan = *scan;
   job->scan.levels = self->device->levels;
   while (first_tile < end_tile && hits->len < enough) {
@@ -258,7 +274,7 @@ scan_range (gpointer state, const CuvScan *scan, gint first_tile, gint end_tile,
       job->end_tile -= started;
     }
     launch (self, TRUE,
-        DEEP_BLOCKS_PER_SM * cuv_backend_get_n_workers (self->backend));
+        CUV_DEEP_BLOCKS * cuv_backend_get_n_workers (self->backend));
     if (!cuv_backend_finish (self->backend, error)) {
       forget_state (self);
       return FALSE;
@@ -361,7 +377,7 @@ upload_tables (CuvBackend *backend, gconstpointer cascade, GError **error)
 
   tables->kernels = choose_kernels (spilled, tree_size);
   tables->memory = cuv_cascade_upload (backend, cascade, layouts, tree_size,
-      &tables->prepared, tables->packed, error);
+      &tables->prepared, tables->packed, tables->whole, error);
   if (tables->memory && cuv_backend_finish (backend, error))
     return tables;
   free_tables (backend, tables);
@@ -382,7 +398,6 @@ create (CuvBackend *backend, const CuvCascade *cascade, GError **error)
   self->tables = tables;
   self->uploaded_levels = g_array_new (FALSE, FALSE, sizeof (CuvLevel));
   self->job.deep_stage = count_early_stages (cascade);
-  memcpy (self->job.packed, tables->packed, sizeof tables->packed);
   if (!allocate_queues (self, error) ||
       (tables->kernels == &spilled_kernels && !allocate_spill (self, error))) {
     free_scan (self);

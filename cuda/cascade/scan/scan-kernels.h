@@ -13,6 +13,7 @@
 #define CUV_MAX_TILE_ROWS 64
 #define CUV_TILE_THREADS 256
 #define CUV_DEEP_THREADS 128
+#define CUV_DEEP_BLOCKS 8 /* for each multiprocessor */
 /* Rows are resized this many at a time, also at the end of a tile. */
 #define CUV_RESIZE_BATCH 4
 
@@ -24,8 +25,26 @@
  * 2: the corners and the weight of the third rectangle. Then 16 bits for each
  *    side, with bit n set if it leads to node n of the tree. */
 #define CUV_NODE_PARTS 3
-/* A tile keeps this many in shared memory. They must cover the first stage. */
-#define CUV_NEAR_NODES (CUV_TILE_THREADS / CUV_NODE_PARTS)
+
+/* A whole stump has one of the usual features, whose value is a whole number
+ * that single precision holds exactly. Its rectangles can thus be added in any
+ * way, and share their corners. It packs into two parts:
+ *
+ * 0: the corners a to h, as byte offsets of 16 bits.
+ * 1: the threshold, the votes that going left adds, and the weight w. Then 16
+ *    bits each for the shape and for corner i. */
+#define CUV_WHOLE_PARTS 2
+
+typedef enum
+{
+  CUV_SHAPE_EDGE, /* a - b - c + d + w (e - f) */
+  CUV_SHAPE_NESTED, /* a - b - c + d + w (e - f - g + h) */
+  CUV_SHAPE_CHECKER, /* w (a + b + c + d - 2 (e + f + g + h) + 4 i) */
+} CuvWholeShape;
+
+/* The nodes that a tile keeps in shared memory. They must cover the first
+ * stage. */
+#define CUV_NEAR_NODES(parts) (CUV_TILE_THREADS / (parts))
 
 typedef struct
 {
@@ -118,10 +137,12 @@ typedef struct
   CuvPlane gray;
 } CuvLumaJob;
 
+CUV_KERNEL ("scan", cuv_scan_tiles_whole_stumps, CuvScanJob);
 CUV_KERNEL ("scan", cuv_scan_tiles_stumps, CuvScanJob);
 CUV_KERNEL ("scan", cuv_scan_tiles_small_trees, CuvScanJob);
 CUV_KERNEL ("scan", cuv_scan_tiles_any_trees, CuvScanJob);
 CUV_KERNEL ("scan", cuv_scan_tiles_spilled, CuvScanJob);
+CUV_KERNEL ("scan", cuv_scan_deep_whole_stumps, CuvScanJob);
 CUV_KERNEL ("scan", cuv_scan_deep_stumps, CuvScanJob);
 CUV_KERNEL ("scan", cuv_scan_deep_small_trees, CuvScanJob);
 CUV_KERNEL ("scan", cuv_scan_deep_any_trees, CuvScanJob);

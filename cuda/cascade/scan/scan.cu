@@ -3,6 +3,7 @@
  * through the deep ones, which are long and would hold up their tiles. */
 #include "cascade/scan/early.cuh"
 #include "cascade/scan/order.cuh"
+#include "cascade/scan/whole-stumps.cuh"
 
 #define DEEP_WARPS (CUV_DEEP_THREADS / CUV_WARP)
 
@@ -14,6 +15,19 @@ block_memory (const CuvScanJob &job)
 
   return kSpilled ? job.spill + (size_t) blockIdx.x * job.spill_stride
                   : (uint8_t *) shared_memory;
+}
+
+/* A copy of @job from which the compiler learns what the kernel never meets.
+ * Indexing it with a variable would move it to memory. */
+template <typename Trees>
+CUV_INLINE CuvScanJob
+narrow_job (CuvScanJob job)
+{
+  if (Trees::kFairHaarOnly) {
+    job.scan.integer = false;
+    job.scan.prepared.subsets = nullptr;
+  }
+  return job;
 }
 
 CUV_INLINE int
@@ -32,35 +46,24 @@ find_level (const CuvScan &scan, int tile)
   return count - 1;
 }
 
-/* Returns its work. */
-template <typename Trees, int kStep>
-CUV_INLINE uint32_t
-scan_tile (const CuvScanJob &job, int level, int number, uint8_t *memory)
-{
-  const CuvScan &scan = job.scan;
-  Tile tile = place_tile<kStep> (job, level,
-      cuv_level_tile (
-          &scan.levels[level], &scan.prepared.layouts[kStep - 1], number),
-      memory);
-
-  return cuv_tile_moves (&tile, &scan, 0, 0, tile.columns, tile.rows)
-      ? run_early_stages<Trees> (job, tile)
-      : 0;
-}
-
 template <typename Trees, bool kSpilled>
 CUV_INLINE void
 scan_tiles (const CuvScanJob &job)
 {
-  uint8_t *memory = block_memory<kSpilled> (job);
+  const CuvScan &scan = job.scan;
   uint32_t place = order_find_place (job);
   int number = job.end_tile - 1 - place;
-  int level = find_level (job.scan, number);
+  int level = uniform (find_level (scan, number));
+  int step = scan.levels[level].step;
+  Tile tile = place_tile (job, level, step,
+      cuv_level_tile (
+          &scan.levels[level], &scan.prepared.layouts[step - 1], number),
+      block_memory<kSpilled> (job));
 
   order_note_work (job, place,
-      job.scan.levels[level].step == 1
-          ? scan_tile<Trees, 1> (job, level, number, memory)
-          : scan_tile<Trees, 2> (job, level, number, memory));
+      cuv_tile_moves (&tile, &scan, 0, 0, tile.columns, tile.rows)
+          ? run_early_stages<Trees> (narrow_job<Trees> (job), tile)
+          : 0);
 }
 
 /* Builds the @count windows of @hit's row from pixel @x on, at step 1. */
@@ -69,7 +72,7 @@ CUV_INLINE Tile
 build_windows (const CuvScanJob &job, CuvHit hit, int step, int x, int count,
     bool with_norms)
 {
-  Tile tile = place_tile<1> (job, cuv_hit_level (hit),
+  Tile tile = place_tile (job, cuv_hit_level (hit), 1,
       { x, cuv_hit_row (hit) * step, count, 1 }, block_memory<kSpilled> (job));
 
   build_tile<CUV_DEEP_THREADS> (tile, job.scan, with_norms);
@@ -77,31 +80,23 @@ build_windows (const CuvScanJob &job, CuvHit hit, int step, int x, int count,
 }
 
 /* Each warp takes a stage, so that a face needs few turns. */
-template <typename Trees, bool kSpilled>
+template <typename Trees>
 CUV_INLINE bool
-passes_deep_stages (const CuvScanJob &job, const CuvSurvivor &survivor)
+passes_deep_stages (
+    const CuvScanJob &job, const Tile &tile, const Window &window)
 {
-  const CuvPreparedCascade &prepared = job.scan.prepared;
-
-  if (job.deep_stage == prepared.n_stages)
-    return true;
-
-  int step = job.scan.levels[cuv_hit_level (survivor.hit)].step;
-  Tile tile = build_windows<kSpilled> (
-      job, survivor.hit, step, cuv_hit_column (survivor.hit) * step, 1, false);
-  Window window = window_at (tile, job.scan, 0, survivor.norm);
+  const uint32_t last = job.scan.prepared.n_stages - 1;
   bool fails = false;
   /* Each stage is asked for while the one before it runs. */
-  const uint32_t last = prepared.n_stages - 1;
-  CuvScanStage next =
-      prepared.stages[cuv_min (job.deep_stage + warp_index (), last)];
+  Stage next =
+      load_stage (job.scan, cuv_min (job.deep_stage + tile.warp, last));
 
   for (uint32_t first = job.deep_stage; first <= last && !fails;
        first += DEEP_WARPS) {
-    const CuvScanStage stage = next;
-    const uint32_t number = first + warp_index ();
+    const Stage stage = next;
+    const uint32_t number = first + tile.warp;
 
-    next = prepared.stages[cuv_min (number + DEEP_WARPS, last)];
+    next = load_stage (job.scan, cuv_min (number + DEEP_WARPS, last));
     fails = __syncthreads_or (number <= last &&
         !warp_passes<Trees::kDeepLoads, Trees> (job, tile, window, stage));
   }
@@ -113,7 +108,7 @@ template <typename Trees>
 CUV_INLINE uint32_t
 find_failures (const CuvScanJob &job, const Tile &tile)
 {
-  const CuvScanStage &stage = job.scan.prepared.stages[0];
+  const Stage stage = load_stage (job.scan, 0);
   int column = lane_index ();
   float norm = column < tile.columns
       ? cuv_window_norm (&tile, &job.scan, column, 0)
@@ -138,28 +133,47 @@ find_failures (const CuvScanJob &job, const Tile &tile)
   return __ballot_sync (ALL_LANES, norm >= 0 && !passed);
 }
 
-/* Walks left from @hit, for as long as windows fail the first stage. */
+/* Walks left from @hit, for as long as windows fail the
+ * first stage. @tile has the first @count of them. */
 template <typename Trees, bool kSpilled>
 CUV_INLINE bool
-is_skipped (const CuvScanJob &job, CuvHit hit)
+is_skipped (const CuvScanJob &job, CuvHit hit, int step, Tile tile, int count)
 {
-  int step = job.scan.levels[cuv_hit_level (hit)].step;
-  int start = cuv_hit_column (hit) * step, x = start;
   uint32_t between_windows = step == 2 ? 0xaaaaaaaaU : 0;
+  int x;
 
-  for (int run = CUV_WARP; x > 0 && run == CUV_WARP; x -= run) {
-    int count = cuv_min (x, CUV_WARP);
-
+  for (;;) {
+    x = tile.x +
+        failures_start (
+            find_failures<Trees> (job, tile) | between_windows, count);
+    if (x > tile.x || x == 0)
+      break;
+    count = cuv_min (x, CUV_WARP);
     /* No thread still uses the last tile or its shares. */
     __syncthreads ();
-
-    Tile tile =
-        build_windows<kSpilled> (job, hit, step, x - count, count, true);
-
-    run = failures_before (
-        find_failures<Trees> (job, tile) | between_windows, count);
+    tile = build_windows<kSpilled> (job, hit, step, x - count, count, true);
   }
-  return (start - x) / step % 2;
+  return (cuv_hit_column (hit) * step - x) / step % 2;
+}
+
+template <typename Trees, bool kSpilled>
+CUV_INLINE bool
+is_hit (const CuvScanJob &job, const CuvSurvivor &survivor)
+{
+  if (job.deep_stage == job.scan.prepared.n_stages && !survivor.unsettled)
+    return true;
+
+  int step = job.scan.levels[cuv_hit_level (survivor.hit)].step;
+  int x = cuv_hit_column (survivor.hit) * step;
+  /* One tile mostly serves the skip rule too. It must start at a window. */
+  int before = survivor.unsettled ? cuv_min (x, CUV_WARP - 2) : 0;
+  Tile tile = build_windows<kSpilled> (
+      job, survivor.hit, step, x - before, before + 1, survivor.unsettled);
+
+  return passes_deep_stages<Trees> (
+             job, tile, window_at (tile, job.scan, before, survivor.norm)) &&
+      !(survivor.unsettled &&
+          is_skipped<Trees, kSpilled> (job, survivor.hit, step, tile, before));
 }
 
 /* The last block to finish tells the host, and resets the counters. It needs no
@@ -187,9 +201,7 @@ scan_survivors (const CuvScanJob &job)
   for (uint32_t index = blockIdx.x; index < end; index = next) {
     CuvSurvivor survivor = job.survivors[index];
     uint32_t taken = threadIdx.x == 0 ? atomicAdd (&job.counters->taken, 1) : 0;
-    bool found = passes_deep_stages<Trees, kSpilled> (job, survivor) &&
-        !(survivor.unsettled &&
-            is_skipped<Trees, kSpilled> (job, survivor.hit));
+    bool found = is_hit<Trees, kSpilled> (job, survivor);
 
     /* All have read `next`, and are done with this window's tile. */
     __syncthreads ();
@@ -207,8 +219,15 @@ scan_survivors (const CuvScanJob &job)
     finish_block (job, n_survivors);
 }
 
-/* In these four, a block owns a tile of windows. A lane has a column of them in
- * the first stage, and then a queue; see early.cuh. */
+/* In these five, a block owns a tile of windows. A lane has a column of them in
+ * the first stage, and then a queue; see queues.cuh. */
+extern "C" __global__ void
+__launch_bounds__ (CUV_TILE_THREADS, 4)
+    cuv_scan_tiles_whole_stumps (const __grid_constant__ CuvScanJob job)
+{
+  scan_tiles<WholeStumps, false> (job);
+}
+
 extern "C" __global__ void
 __launch_bounds__ (CUV_TILE_THREADS, 4)
     cuv_scan_tiles_stumps (const __grid_constant__ CuvScanJob job)
@@ -237,31 +256,38 @@ __launch_bounds__ (CUV_TILE_THREADS, 2)
   scan_tiles<AnyTrees, true> (job);
 }
 
-/* In these four, a block owns one survivor at a time, a warp some of its
+/* In these five, a block owns one survivor at a time, a warp some of its
  * stages, and a lane some of their trees. */
 extern "C" __global__ void
-__launch_bounds__ (CUV_DEEP_THREADS, 8)
+__launch_bounds__ (CUV_DEEP_THREADS, CUV_DEEP_BLOCKS)
+    cuv_scan_deep_whole_stumps (const __grid_constant__ CuvScanJob job)
+{
+  scan_survivors<WholeStumps, false> (job);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CUV_DEEP_THREADS, CUV_DEEP_BLOCKS)
     cuv_scan_deep_stumps (const __grid_constant__ CuvScanJob job)
 {
   scan_survivors<Stumps, false> (job);
 }
 
 extern "C" __global__ void
-__launch_bounds__ (CUV_DEEP_THREADS, 8)
+__launch_bounds__ (CUV_DEEP_THREADS, CUV_DEEP_BLOCKS)
     cuv_scan_deep_small_trees (const __grid_constant__ CuvScanJob job)
 {
   scan_survivors<SmallTrees, false> (job);
 }
 
 extern "C" __global__ void
-__launch_bounds__ (CUV_DEEP_THREADS, 8)
+__launch_bounds__ (CUV_DEEP_THREADS, CUV_DEEP_BLOCKS)
     cuv_scan_deep_any_trees (const __grid_constant__ CuvScanJob job)
 {
   scan_survivors<AnyTrees, false> (job);
 }
 
 extern "C" __global__ void
-__launch_bounds__ (CUV_DEEP_THREADS, 4)
+__launch_bounds__ (CUV_DEEP_THREADS, CUV_DEEP_BLOCKS / 2)
     cuv_scan_deep_spilled (const __grid_constant__ CuvScanJob job)
 {
   scan_survivors<AnyTrees, true> (job);

@@ -18,19 +18,27 @@ count_votes (const Trees &trees, uint32_t first, uint32_t end, int stride,
     trees.template vote<kCount> (trees.load (tree), windows, votes);
 }
 
-/* An index that is not constant would move a copy of a stage to memory. */
-CUV_INLINE CuvStageBounds
-get_bounds (const CuvScan &scan, const CuvScanStage &stage)
+/* What this scan needs of a CuvScanStage. */
+struct Stage
 {
-  const CuvStageBounds fair = stage.bounds[0], integer = stage.bounds[1];
+  uint32_t number, first_tree, end_tree;
+  int32_t fail_below, pass_from;
+};
 
-  return scan.integer ? integer : fair;
+CUV_INLINE Stage
+load_stage (const CuvScan &scan, uint32_t number)
+{
+  const CuvScanStage &stage = scan.prepared.stages[number];
+  const CuvStageBounds &bounds = stage.bounds[scan.integer];
+
+  return { number, __ldg (&stage.first_tree), __ldg (&stage.end_tree),
+    __ldg (&bounds.fail_below), __ldg (&bounds.pass_from) };
 }
 
 /* A warp finds the leaves of one window, and adds them in the file's order. */
 CUV_INLINE bool
 passes_exactly (const CuvScan &scan, const CuvTileLayout *layout,
-    const CuvScanStage &stage, Window window)
+    const Stage &stage, Window window)
 {
   double sum = 0;
 
@@ -48,7 +56,8 @@ passes_exactly (const CuvScan &scan, const CuvTileLayout *layout,
     for (int lane = 0; lane < count; lane++)
       sum = cuv_stage_add (&scan, sum, __shfl_sync (ALL_LANES, leaf, lane));
   }
-  return !(sum < get_bounds (scan, stage).threshold);
+  return !(
+      sum < scan.prepared.stages[stage.number].bounds[scan.integer].threshold);
 }
 
 /* A warp takes one window through a stage, with a tree for each lane. Little
@@ -56,9 +65,8 @@ passes_exactly (const CuvScan &scan, const CuvTileLayout *layout,
 template <int kLoads, typename Trees>
 CUV_INLINE bool
 warp_passes (const CuvScanJob &job, const Tile &tile, const Window &window,
-    const CuvScanStage &stage)
+    const Stage &stage)
 {
-  const CuvStageBounds bounds = get_bounds (job.scan, stage);
   const uint32_t end = stage.end_tree;
   Trees trees (job, tile);
   int32_t votes = 0;
@@ -80,21 +88,20 @@ warp_passes (const CuvScanJob &job, const Tile &tile, const Window &window,
     }
   }
   votes = warp_sum (votes);
-  return votes >= bounds.fail_below &&
-      (votes >= bounds.pass_from ||
+  return votes >= stage.fail_below &&
+      (votes >= stage.pass_from ||
           passes_exactly (job.scan, tile.layout, stage, window));
 }
 
 /* For a warp with a window in each lane that is @alive. */
 CUV_INLINE bool
-lane_passes (const CuvScan &scan, const Tile &tile, const CuvScanStage &stage,
+lane_passes (const CuvScan &scan, const Tile &tile, const Stage &stage,
     bool alive, int offset, float norm, int32_t votes)
 {
-  const CuvStageBounds &bounds = stage.bounds[scan.integer];
-  bool passes = alive && votes >= bounds.fail_below;
+  bool passes = alive && votes >= stage.fail_below;
 
   for (uint32_t close =
-           __ballot_sync (ALL_LANES, passes && votes < bounds.pass_from);
+           __ballot_sync (ALL_LANES, passes && votes < stage.pass_from);
        close; close &= close - 1) {
     int lane = __ffs (close) - 1;
     bool verdict = passes_exactly (scan, tile.layout, stage,
@@ -107,9 +114,9 @@ lane_passes (const CuvScan &scan, const Tile &tile, const CuvScanStage &stage,
   return passes;
 }
 
-/* The unbroken run of bits of @failed just below bit @column. */
+/* Where the unbroken run of bits of @failed just below bit @column starts. */
 CUV_INLINE int
-failures_before (uint32_t failed, int column)
+failures_start (uint32_t failed, int column)
 {
-  return column == 0 ? 0 : __clz (~(failed << (CUV_WARP - column)));
+  return CUV_WARP - __clz (~failed & (uint32_t) ((1ULL << column) - 1));
 }

@@ -7,6 +7,8 @@
 
 #define CUV_TAP_ONE 256
 #define CUV_TAP_BITS 9
+/* Half a grey level, in a value that was blended along both axes. */
+#define CUV_TAP_HALF (CUV_TAP_ONE * CUV_TAP_ONE / 2)
 
 /* Sets everything but the memory. Columns and rows are at the layout's step,
  * which may be finer than the level's. */
@@ -97,7 +99,7 @@ cuv_tap_blend (uint32_t tap, uint32_t first, uint32_t second)
 CUV_INLINE uint32_t
 cuv_tap_round (uint32_t blended)
 {
-  return (blended + 32768) >> 16;
+  return (blended + CUV_TAP_HALF) >> 16;
 }
 
 /* Entry @x, @y of the frame's integrals, sampled for a tile of NCV's scan. */

@@ -1,10 +1,11 @@
 /* Three ways to hold a cascade's trees. Each loads a tree, and adds its vote
- * for each of kCount windows; kBatch windows share the cost of loading best.
- * For a single window, a thread loads kEarlyLoads or kDeepLoads at once. */
+ * for each of kCount windows. The cost of loading is shared by kRowBatch
+ * windows in the first stage, and by kQueueBatch in later ones. For a single
+ * window, a thread loads kEarlyLoads or kDeepLoads at once. */
 #pragma once
 
 #include "cascade/scan/classifier.h"
-#include "cascade/scan/tile.cuh"
+#include "cascade/scan/integrals.cuh"
 
 struct Window
 {
@@ -12,17 +13,20 @@ struct Window
   CuvGains gains;
 };
 
+/* The sign of @norm is ignored. */
 CUV_INLINE Window
 window_at (const Tile &tile, const CuvScan &scan, int offset, float norm)
 {
-  return { tile.integral + offset, cuv_gains_new (&scan, norm) };
+  return { tile.integral + offset, cuv_gains_new (&scan, fabsf (norm)) };
 }
 
 /* Any cascade, walked in device memory. */
 struct AnyTrees
 {
   using Near = AnyTrees;
-  static constexpr int kBatch = 1, kEarlyLoads = 1, kDeepLoads = 1;
+  static constexpr bool kFairHaarOnly = false;
+  static constexpr int kRowBatch = 1, kQueueBatch = 1, kEarlyLoads = 1,
+                       kDeepLoads = 1;
   const CuvPreparedCascade &prepared;
   const CuvTileLayout *layout;
 
@@ -49,13 +53,17 @@ struct AnyTrees
   }
 };
 
+CUV_INLINE uint32_t
+corner_at (const Window &window, uint32_t bytes)
+{
+  return *(const uint32_t *) ((const uint8_t *) window.integral + bytes);
+}
+
 CUV_INLINE float
 weighted_sum (
     const Window &window, uint32_t upper, uint32_t lower, uint32_t weight)
 {
-  auto at = [&] (uint32_t offset) {
-    return *(const uint32_t *) ((const uint8_t *) window.integral + offset);
-  };
+  auto at = [&] (uint32_t bytes) { return corner_at (window, bytes); };
   uint32_t sum = at (upper & 0xffff) - at (upper >> 16) - at (lower & 0xffff) +
       at (lower >> 16);
 
@@ -114,13 +122,13 @@ fetch_part (const CuvPackedTrees &table, int part, uint32_t node)
 
 /* A copy of some packed trees in shared memory. Tiles leave little of the
  * first-level cache, and a warp would wait for each node in turn. */
-template <bool kStumps> struct NearTrees
+template <int kParts, bool kStumps> struct NearCopy
 {
-  static constexpr int kBatch = 4;
+  static constexpr int kNodes = CUV_NEAR_NODES (kParts);
   const CuvPackedTrees &table;
   uint32_t first;
 
-  __device__ NearTrees (const CuvScanJob &, const Tile &tile)
+  __device__ NearCopy (const CuvScanJob &, const Tile &tile)
       : table (*tile.packed)
   {
   }
@@ -132,7 +140,7 @@ template <bool kStumps> struct NearTrees
 
   CUV_INLINE uint4 *copy ()
   {
-    __shared__ uint4 parts[CUV_NODE_PARTS * CUV_NEAR_NODES];
+    __shared__ uint4 parts[kParts * kNodes];
 
     return parts;
   }
@@ -140,18 +148,19 @@ template <bool kStumps> struct NearTrees
   /* The block copies the trees from @tree on. A barrier must follow. */
   __device__ void hold (uint32_t tree)
   {
+    uint32_t i = threadIdx.x;
+
     first = tree;
-    for (int i = threadIdx.x; i < CUV_NODE_PARTS * CUV_NEAR_NODES;
-         i += CUV_TILE_THREADS)
-      copy ()[i] = fetch_part (
-          table, i / CUV_NEAR_NODES, tree * tree_size () + i % CUV_NEAR_NODES);
+    if (i < kParts * kNodes)
+      copy ()[i] =
+          fetch_part (table, i / kNodes, tree * tree_size () + i % kNodes);
   }
 
   /* Gets the trees from @tree towards @end ready, and returns how far that
    * went. No thread may still be using earlier ones. */
   __device__ uint32_t cover (uint32_t tree, uint32_t end)
   {
-    uint32_t capacity = CUV_NEAR_NODES / tree_size ();
+    uint32_t capacity = kNodes / tree_size ();
 
     if (end > first + capacity) {
       hold (tree);
@@ -161,10 +170,18 @@ template <bool kStumps> struct NearTrees
     return cuv_min (end, first + capacity);
   }
 
+  /* Part p of node n is at p * kNodes + n. */
   __device__ const uint4 *load (uint32_t tree) const
   {
     return copy () + (tree - first) * tree_size ();
   }
+};
+
+template <bool kStumps> struct NearTrees : NearCopy<CUV_NODE_PARTS, kStumps>
+{
+  using Copy = NearCopy<CUV_NODE_PARTS, kStumps>;
+  using Copy::Copy;
+  static constexpr int kRowBatch = 4, kQueueBatch = 4;
 
   template <int kCount>
   __device__ __forceinline__ void vote (
@@ -173,9 +190,9 @@ template <bool kStumps> struct NearTrees
     Walk<kCount, kStumps> walk = { windows, votes, {} };
 
 #pragma unroll 1
-    for (uint32_t node = 0; node < tree_size (); node++)
-      walk.template visit<true> (node, root[node], root[CUV_NEAR_NODES + node],
-          root[2 * CUV_NEAR_NODES + node]);
+    for (uint32_t node = 0; node < Copy::tree_size (); node++)
+      walk.template visit<true> (node, root[node], root[Copy::kNodes + node],
+          root[2 * Copy::kNodes + node]);
   }
 };
 
@@ -183,6 +200,7 @@ template <bool kStumps> struct NearTrees
 template <bool kStumps> struct PackedTrees
 {
   using Near = NearTrees<kStumps>;
+  static constexpr bool kFairHaarOnly = false;
   static constexpr int kEarlyLoads = kStumps ? 2 : 1,
                        kDeepLoads = kStumps ? 3 : 1;
   const CuvPackedTrees &table;
