@@ -240,6 +240,50 @@ GST_START_TEST (test_long_early_stage)
 }
 GST_END_TEST
 
+/* The usual features are added up as integers, but not these relatives. */
+GST_START_TEST (test_unusual_weights)
+{
+  static const gfloat factors[] = { 1, -1, 0, 1.25F, 1234567 };
+  g_autoptr (CuvCascade) stock = test_cascade_stock (FACES);
+  g_autoptr (CuvCascade) start = first_stages (stock);
+  guint hits = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (factors); i++) {
+    g_autofree CuvCascadeRect *rects =
+        g_memdup2 (start->rects, start->n_rects * sizeof *rects);
+    CuvCascade draft = *start;
+
+    for (guint n = 0; n < 4; n++)
+      rects[start->nodes[n].feature.first_rect + 1].weight *= factors[i];
+    draft.rects = rects;
+
+    g_autoptr (CuvCascade) cascade = cuv_cascade_new (&draft, NULL);
+    g_auto (Pair) pair = pair_new (cascade, "unusual weights");
+
+    show_noise (&pair, GST_VIDEO_FORMAT_GRAY8, 117, 83);
+    hits += compare_scans (&pair, 1.5);
+  }
+  fail_unless (hits > 100);
+}
+GST_END_TEST
+
+/* Rows that start at a word are read in words, up to a scale of 3. */
+GST_START_TEST (test_aligned_rows)
+{
+  static const gint widths[] = { 7, 8, 9, 200, 201, 202, 203 };
+  g_autoptr (CuvCascade) cascade = test_cascade_random (
+      (TestCascadeShape){ CUV_CASCADE_HAAR, 5, 4, .n_stages = 2, .n_trees = 3 },
+      1);
+  g_auto (Pair) pair = pair_new (cascade, "aligned rows");
+
+  for (guint w = 0; w < G_N_ELEMENTS (widths); w++) {
+    show_noise (&pair, GST_VIDEO_FORMAT_GRAY8, widths[w], 41);
+    fail_unless (
+        compare (&pair, (CuvDetectorSettings){ .scale_factor = 1.2 }) > 0);
+  }
+}
+GST_END_TEST
+
 /* From those that just fit into shared memory to those that never do. */
 GST_START_TEST (test_large_windows)
 {
@@ -294,6 +338,8 @@ add_tests (TCase *tcase)
   test_add_on_gpu (tcase, test_all_faces);
   test_add_on_gpu (tcase, test_random_cascades);
   test_add_on_gpu (tcase, test_long_early_stage);
+  test_add_on_gpu (tcase, test_unusual_weights);
+  test_add_on_gpu (tcase, test_aligned_rows);
   test_add_on_gpu (tcase, test_large_windows);
   test_add_on_gpu (tcase, test_formats_and_sizes);
   test_add_on_gpu (tcase, test_stock_files);
