@@ -19,6 +19,14 @@ typedef struct
   guint end_level;
 } Area;
 
+/* All that decides the levels of a whole frame. */
+typedef struct
+{
+  CuvDetectorSettings settings;
+  gint width, height;
+  gint tile_rows[2];
+} FramePlan;
+
 struct CuvDetector
 {
   CuvBackend *backend;
@@ -29,6 +37,7 @@ struct CuvDetector
   const CuvDetectorSettings *settings;
   CuvScan scan;
   GArray *areas, *levels, *hits; /* of the areas that are scanned together */
+  FramePlan planned; /* or zero, if the areas are not a whole frame */
   guint room; /* for more hits in this frame */
   GArray *detections;
   CuvDetections result;
@@ -323,6 +332,7 @@ plan_areas (
 {
   const CuvPlane *frame = &self->scan.gray;
 
+  self->planned = (FramePlan){ 0 };
   g_array_set_size (self->areas, 0);
   g_array_set_size (self->levels, 0);
   for (; *next < search->n_parents &&
@@ -337,6 +347,26 @@ plan_areas (
 
     g_array_append_val (self->areas, area);
   }
+  return TRUE;
+}
+
+/* Frame after frame has the same levels. */
+static gboolean
+plan_whole_frame (CuvDetector *self, GError **error)
+{
+  const CuvTileLayout *layouts = self->scan.prepared.layouts;
+  FramePlan plan = { *self->settings, self->scan.gray.width,
+    self->scan.gray.height, { layouts[0].rows, layouts[1].rows } };
+  CuvSearch search = { .parents = &(CuvRect){ 0, 0, plan.width, plan.height },
+    .n_parents = 1 };
+  guint next = 0;
+
+  /* Equal plans with other bytes are merely planned again. */
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
+  if (memcmp (&plan, &self->planned, sizeof plan) != 0 &&
+      !plan_areas (self, &search, &next, error))
+    return FALSE;
+  self->planned = plan;
   return TRUE;
 }
 
@@ -369,6 +399,8 @@ scan_frame (
   }
   if (!begin_frame (self, frame, &search, error))
     return FALSE;
+  if (!search.inside_parents)
+    return plan_whole_frame (self, error) && scan_areas (self, error);
   do {
     if (!plan_areas (self, &search, &next, error) || !scan_areas (self, error))
       return FALSE;
