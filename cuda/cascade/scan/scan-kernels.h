@@ -83,7 +83,8 @@ typedef struct __attribute__ ((aligned (16)))
 /* All zero between scans. */
 typedef struct
 {
-  uint32_t survivors, taken, hits, finished_blocks;
+  uint32_t survivors, taken;
+  unsigned long long progress; /* finished blocks << 32 | hits */
 } CuvScanCounters;
 
 /* With more tiles than this, the last one's time hardly counts. */

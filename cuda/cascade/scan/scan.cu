@@ -181,8 +181,10 @@ is_hit (const CuvScanJob &job, const CuvSurvivor &survivor)
 CUV_INLINE void
 finish_block (const CuvScanJob &job, uint32_t n_survivors)
 {
-  if (atomicAdd (&job.counters->finished_blocks, 1) == gridDim.x - 1) {
-    *job.report = { n_survivors, atomicAdd (&job.counters->hits, 0) };
+  uint64_t before = atomicAdd (&job.counters->progress, 1ULL << 32);
+
+  if (before >> 32 == gridDim.x - 1) {
+    *job.report = { n_survivors, (uint32_t) before };
     *job.counters = {};
   }
 }
@@ -192,14 +194,15 @@ CUV_INLINE void
 scan_survivors (const CuvScanJob &job)
 {
   __shared__ uint32_t next;
+  /* It is loaded beside the count, and is rubbish if there are too few. */
+  CuvSurvivor survivor = job.survivors[blockIdx.x];
   uint32_t n_survivors = job.counters->survivors;
   uint32_t end = n_survivors <= CUV_SCAN_CAPACITY ? n_survivors : 0;
 
   /* It is the least likely to get a survivor. */
   if (blockIdx.x == gridDim.x - 1)
     order_sort (job);
-  for (uint32_t index = blockIdx.x; index < end; index = next) {
-    CuvSurvivor survivor = job.survivors[index];
+  for (uint32_t index = blockIdx.x; index < end;) {
     uint32_t taken = threadIdx.x == 0 ? atomicAdd (&job.counters->taken, 1) : 0;
     bool found = is_hit<Trees, kSpilled> (job, survivor);
 
@@ -208,10 +211,14 @@ scan_survivors (const CuvScanJob &job)
     if (threadIdx.x == 0) {
       next = gridDim.x + taken;
       if (found)
-        job.hits[atomicAdd (&job.counters->hits, 1)] = survivor.hit;
+        job.hits[(uint32_t) atomicAdd (&job.counters->progress, 1)] =
+            survivor.hit;
     }
     /* All see the new `next`. */
     __syncthreads ();
+    index = next;
+    if (index < end)
+      survivor = job.survivors[index];
   }
   /* No thread may still have to read the counters when they are reset. */
   __syncthreads ();
