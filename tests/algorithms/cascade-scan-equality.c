@@ -284,6 +284,31 @@ GST_START_TEST (test_aligned_rows)
 }
 GST_END_TEST
 
+/* Stripes with a deviation from just below that of a flat window to above. */
+GST_START_TEST (test_faint_contrast)
+{
+  g_autoptr (CuvCascade) cascade = test_cascade_pass_all (10, 10);
+  g_auto (Pair) pair = pair_new (cascade, "faint contrast");
+
+  show_noise (&pair, GST_VIDEO_FORMAT_GRAY8, 128, 32);
+  for (gint swing = 9; swing <= 12; swing++) {
+    for (gint i = 0; i < 2; i++) {
+      TestPicture *picture = pair.on[i]->picture;
+
+      /* The middles of the tiles have the mean. */
+      for (gsize at = 0; at < picture->info.size; at++)
+        picture->bytes[at] =
+            at / 128 == 16 ? 100 : 100 + (at % 2 ? swing : -swing);
+      test_picture_upload (picture);
+    }
+
+    guint hits = compare (&pair, (CuvDetectorSettings){ .scale_factor = 1.2 });
+
+    fail_unless (swing == 10 || (hits > 0) == (swing > 10));
+  }
+}
+GST_END_TEST
+
 /* From those that just fit into shared memory to those that never do. */
 GST_START_TEST (test_large_windows)
 {
@@ -340,6 +365,7 @@ add_tests (TCase *tcase)
   test_add_on_gpu (tcase, test_long_early_stage);
   test_add_on_gpu (tcase, test_unusual_weights);
   test_add_on_gpu (tcase, test_aligned_rows);
+  test_add_on_gpu (tcase, test_faint_contrast);
   test_add_on_gpu (tcase, test_large_windows);
   test_add_on_gpu (tcase, test_formats_and_sizes);
   test_add_on_gpu (tcase, test_stock_files);

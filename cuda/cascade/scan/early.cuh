@@ -158,7 +158,8 @@ run_early_stages (const CuvScanJob &job, const Tile &tile)
   if (threadIdx.x < CUV_WARP)
     queues.length (1, threadIdx.x) = 0;
   near.hold (0);
-  build_tile<CUV_TILE_THREADS> (tile, job.scan, true);
+  if (!build_tile<CUV_TILE_THREADS> (tile, job.scan, true, true))
+    return 0;
   run_first_stage (job.scan, tile, near, queues);
   for (uint32_t number = 1;; number++) {
     /* Its loads need not wait for the barrier. */

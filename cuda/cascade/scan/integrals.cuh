@@ -233,17 +233,20 @@ sum_columns (const Tile &tile, bool with_squares)
 }
 
 /* Fills the integrals of a tile that no thread is still using. Ends with a
- * barrier. */
+ * barrier. If it @may_stop, it does so for a tile of plainly flat windows, and
+ * returns false. */
 template <int kThreads>
-CUV_INLINE void
-build_tile (const Tile &tile, const CuvScan &scan, bool with_norms)
+CUV_INLINE bool
+build_tile (
+    const Tile &tile, const CuvScan &scan, bool with_norms, bool may_stop)
 {
   bool with_squares = with_norms && !scan.integer && !scan.prepared.subsets;
 
   if (scan.integer) {
     sample_rows<kThreads> (tile, scan.luma);
   } else {
-    resize<kThreads> (tile, scan.gray);
+    if (!resize<kThreads> (tile, scan.gray) && with_squares && may_stop)
+      return false;
     if (tile.layout->step == 1)
       sum_rows<kThreads, 1> (tile, scan.prepared.width, with_squares);
     else
@@ -258,4 +261,5 @@ build_tile (const Tile &tile, const CuvScan &scan, bool with_norms)
   sum_columns<kThreads> (tile, with_squares);
   /* A window reads the columns of other threads. */
   __syncthreads ();
+  return true;
 }

@@ -52,12 +52,52 @@ row_below (const uint8_t *top, uint32_t rows, uint32_t stride)
   return (const uint32_t *) top;
 }
 
+/* Notes whether any pixel is far from a reference. If none is, no window has
+ * the deviation of 10 that OpenCV asks for. */
+struct Contrast
+{
+  static constexpr uint32_t kEachByte = 0x01010101, kFarthestFlat = 9;
+  uint32_t reference, far = 0;
+
+  __device__ Contrast (const CuvPlane &gray, int x, int y)
+      : reference (kEachByte * __ldg (gray.data + (size_t) y * gray.stride + x))
+  {
+  }
+
+  __device__ void note (uint32_t four)
+  {
+    uint32_t distances = __vabsdiffu4 (four, reference);
+
+    far |= distances | (distances + kEachByte * (0x7f - kFarthestFlat));
+  }
+
+  __device__ bool is_seen () const { return far & kEachByte * 0x80; }
+};
+
+/* Stores the words of every few rows from @first on, as far as the tile goes.
+ */
+template <int kCount>
 CUV_INLINE void
+store_words (const Tile &tile, WordColumn column, int first,
+    const uint32_t (&words)[kCount], Contrast &contrast)
+{
+#pragma unroll
+  for (int i = 0; i < kCount; i++) {
+    contrast.note (words[i]);
+    if (first + i * column.row_step < tile.height)
+      pixel_word (tile, column.word, first + i * column.row_step) = words[i];
+  }
+}
+
+/* These two return whether the thread has seen any contrast. */
+CUV_INLINE bool
 copy_words (const Tile &tile, const CuvPlane &gray, WordColumn column)
 {
   const CuvRect &area = tile.level->area;
   const uint8_t *top = gray.data + (size_t) (area.y + tile.y) * gray.stride +
       (area.x + tile.x + 4 * column.word);
+  Contrast contrast (gray, area.x + tile.x + (tile.width >> 1),
+      area.y + tile.y + (tile.height >> 1));
 
 #pragma unroll 1
   for (int first = column.first_row; first < tile.height;
@@ -68,12 +108,9 @@ copy_words (const Tile &tile, const CuvPlane &gray, WordColumn column)
     for (int i = 0; i < COPY_BATCH; i++)
       words[i] = __ldg (row_below (top,
           cuv_min (first + i * column.row_step, tile.height - 1), gray.stride));
-#pragma unroll
-    for (int i = 0; i < COPY_BATCH; i++) {
-      if (first + i * column.row_step < tile.height)
-        pixel_word (tile, column.word, first + i * column.row_step) = words[i];
-    }
+    store_words (tile, column, first, words, contrast);
   }
+  return contrast.is_seen ();
 }
 
 /* The two halves of @weights, times two of @bytes: pair 0 or pair 1. */
@@ -127,12 +164,14 @@ struct ColumnPair
   }
 };
 
-CUV_INLINE void
+CUV_INLINE bool
 interpolate_words (const Tile &tile, const CuvPlane &gray, const uint32_t *down,
     const uint32_t *across, WordColumn column)
 {
   const FourTaps taps = ((const FourTaps *) across)[column.word];
   const ColumnPair left (gray, taps.at), right (gray, taps.at + 2);
+  Contrast contrast (gray, cuv_tap_index (across[tile.width >> 1]),
+      cuv_tap_index (down[tile.height >> 1]));
 
 #pragma unroll 1
   for (int first = column.first_row; first < tile.height;
@@ -147,12 +186,9 @@ interpolate_words (const Tile &tile, const CuvPlane &gray, const uint32_t *down,
       words[i] = __byte_perm (left.blend (tap, gray.stride),
           right.blend (tap, gray.stride), 0x5410);
     }
-#pragma unroll
-    for (int i = 0; i < WORD_BATCH; i++) {
-      if (first + i * column.row_step < tile.height)
-        pixel_word (tile, column.word, first + i * column.row_step) = words[i];
-    }
+    store_words (tile, column, first, words, contrast);
   }
+  return contrast.is_seen ();
 }
 
 template <int kThreads>
@@ -209,9 +245,9 @@ make_taps (const Tile &tile, uint32_t *taps, int rows, int columns)
   __syncthreads ();
 }
 
-/* Ends with a barrier. */
+/* Ends with a barrier. If it returns false, all of the windows are flat. */
 template <int kThreads>
-CUV_INLINE void
+CUV_INLINE bool
 resize (const Tile &tile, const CuvPlane &gray)
 {
   const CuvLevel &level = *tile.level;
@@ -222,19 +258,20 @@ resize (const Tile &tile, const CuvPlane &gray)
       gray.width >= 8 && words <= kThreads;
   WordColumn column = share_out_words<kThreads> (tile, words);
   uint32_t *down = tile.squares, *across = down + rows;
+  bool has_contrast = true;
 
   if (in_words && level.x_ratio == 1 && level.y_ratio == 1 && left % 4 == 0 &&
       left + 4 * words <= gray.width) {
-    copy_words (tile, gray, column);
+    has_contrast = copy_words (tile, gray, column);
   } else {
     make_taps<kThreads> (tile, down, rows, 4 * words);
     /* A row's last word may be incomplete, and must then not be read. */
     if (in_words && level.x_ratio < WORD_RATIO &&
         cuv_tap_index (across[4 * words - 1]) + 1 < (gray.width & ~3))
-      interpolate_words (tile, gray, down, across, column);
+      has_contrast = interpolate_words (tile, gray, down, across, column);
     else
       interpolate_bytes<kThreads> (tile, gray, down, across);
   }
   /* The pixels are complete, and the squares may overwrite the taps. */
-  __syncthreads ();
+  return __syncthreads_or (has_contrast);
 }

@@ -75,7 +75,7 @@ build_windows (const CuvScanJob &job, CuvHit hit, int step, int x, int count,
   Tile tile = place_tile (job, cuv_hit_level (hit), 1,
       { x, cuv_hit_row (hit) * step, count, 1 }, block_memory<kSpilled> (job));
 
-  build_tile<CUV_DEEP_THREADS> (tile, job.scan, with_norms);
+  build_tile<CUV_DEEP_THREADS> (tile, job.scan, with_norms, false);
   return tile;
 }
 
