@@ -180,7 +180,7 @@ store_record (const CuvAdaptiveScene &scene, ptrdiff_t place,
   scene.mean[1][place] = record.mean.u;
   scene.mean[2][place] = record.mean.v;
   scene.last_luma[place] = record.last_luma;
-  store_if_changed (scene.trust + place, record.trust, before.trust);
+  scene.trust[place] = record.trust;
   store_if_changed (scene.still + place, record.still, before.still);
   store_if_changed (scene.slack + place, record.slack, before.slack);
   store_if_changed (scene.age + place, record.age, before.age);
