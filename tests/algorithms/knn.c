@@ -36,6 +36,9 @@ GST_START_TEST (test_backends_agree_in_every_format)
       GST_VIDEO_FORMAT_NV12, TEST_AMOUNT (766, 382), TEST_AMOUNT (570, 90), 24);
   test_model_compare_backends (
       &cuv_knn_method, &settings, GST_VIDEO_FORMAT_RGB, 1, 1, 24);
+  /* Several blocks share a row. */
+  test_model_compare_backends (
+      &cuv_knn_method, &settings, GST_VIDEO_FORMAT_NV12, 2090, 6, 24);
 }
 GST_END_TEST
 
@@ -65,6 +68,14 @@ GST_START_TEST (test_backends_agree_with_other_settings)
 }
 GST_END_TEST
 
+static void
+add_to_sum (GChecksum *sum, GBytes *taken)
+{
+  g_checksum_update (
+      sum, g_bytes_get_data (taken, NULL), (gssize) g_bytes_get_size (taken));
+  g_bytes_unref (taken);
+}
+
 /* Of all masks that cv2.createBackgroundSubtractorKNN() gives for these frames
  * after cv2.setRNGSeed(0). For hosts without cv2: tests/opencv compares live.
  */
@@ -81,16 +92,47 @@ GST_START_TEST (test_real_video_gives_the_masks_of_opencv)
   g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_MD5);
 
   for (guint i = 0; i < clip->n_frames; i++) {
-    g_autoptr (GBytes) mask = NULL;
-
     test_clip_fill_picture (clip, i, picture);
-    mask = test_model_apply (model, &settings, picture);
-    g_checksum_update (
-        sum, g_bytes_get_data (mask, NULL), (gssize) g_bytes_get_size (mask));
+    add_to_sum (sum, test_model_apply (model, &settings, picture));
   }
   assert_equals_string (g_checksum_get_string (sum),
       TEST_AMOUNT ("c88f5882ceb5c863cc75a95ebe7f3ab6",
           "946f774064ef8ddc116326a29317d247"));
+}
+GST_END_TEST
+
+/* Bursts of a high rate end cycles before all pixels were due. The slow stretch
+ * takes the clocks past the last phase. */
+static gdouble
+changing_rate (guint frame)
+{
+  if (frame < 10)
+    return -1;
+  if (frame >= 100 && frame < 400)
+    return 0.0001;
+  return frame % 7 == 6 ? 0.3 : 0.01;
+}
+
+/* The sum is of cv2 4.6's masks and background images. */
+GST_START_TEST (test_cycles_that_end_early_equal_opencv)
+{
+  CuvModelSettings settings = test_model_defaults ();
+  g_autoptr (TestClip) clip = test_clip_new (TEST_CLIP_VTEST, 20);
+  g_autoptr (CuvBackend) backend = test_backend_new (__i__);
+  g_autoptr (TestPicture) picture =
+      test_picture_new (backend, GST_VIDEO_FORMAT_BGR, 70, 20, 0);
+  g_autoptr (TestModel) model =
+      test_model_new (&cuv_knn_method, &settings, picture);
+  g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_MD5);
+
+  for (guint i = 0; i < 440; i++) {
+    settings.learning_rate = changing_rate (i);
+    test_clip_fill_picture (clip, i % clip->n_frames, picture);
+    add_to_sum (sum, test_model_apply (model, &settings, picture));
+    add_to_sum (sum, test_model_render (model, &settings));
+  }
+  assert_equals_string (
+      g_checksum_get_string (sum), "229a06320e9b345dfcb2ffe8b0a5022c");
 }
 GST_END_TEST
 
@@ -101,6 +143,7 @@ add_tests (TCase *tcase)
   test_add_on_gpu (tcase, test_backends_agree_in_every_format);
   test_add_on_gpu (tcase, test_backends_agree_with_other_settings);
   test_add_on_each_backend (tcase, test_real_video_gives_the_masks_of_opencv);
+  test_add_on_each_backend (tcase, test_cycles_that_end_early_equal_opencv);
 }
 
 TEST_MAIN ("knn", add_tests)

@@ -2,6 +2,7 @@
  * samples. */
 #pragma once
 
+#include "background/knn/knn-cache.cuh"
 #include "background/knn/knn-pixel.h"
 
 /* Samples that are read at once, to hide the GPU's latency. */
@@ -94,14 +95,14 @@ knn_classify (
 
   for (int32_t n_left = KNN_RINGS * args->planes.ring_size;
        n_left > 0 && support < args->neighbors; n_left -= KNN_BATCH) {
-    uint32_t near = 0, flagged = 0;
+    uint32_t words[KNN_BATCH], near = 0, flagged = 0;
 
+    for (ptrdiff_t i = 0; i < KNN_BATCH; i++)
+      words[i] = knn_read_once (batch + i * KNN_TILE);
     for (ptrdiff_t i = KNN_BATCH - 1; i >= 0; i--) {
-      uint32_t sample = batch[i * KNN_TILE];
-
       near = knn_shift_in (
-          near, knn_compare (sample, pixel, args->distance_limit));
-      flagged = knn_shift_in (flagged, sample);
+          near, knn_compare (words[i], pixel, args->distance_limit));
+      flagged = knn_shift_in (flagged, words[i]);
     }
     near &= knn_batch_bits (n_left);
     n_near += __popc (near);
@@ -116,39 +117,31 @@ knn_classify (
       : KNN_FOREGROUND;
 }
 
-/* A chore has a bit for each due ring, and this one if the head of the samples
- * did not show the pixel to be background. Most pixels have none. */
-#define KNN_UNSETTLED (1U << KNN_RINGS)
-
+/* Judges a pixel unless the head of its samples has settled it, and renews the
+ * rings that are due. */
 CUV_INLINE KnnVerdict
-knn_do_chore (
-    const KnnArgs *args, uint32_t index, uint32_t pixel, uint32_t chore)
+knn_do_chore (const KnnArgs *args, uint32_t index, uint32_t pixel,
+    const uint32_t phases[KNN_RINGS], bool is_settled)
 {
-  const KnnPlanes *planes = &args->planes;
-  uint32_t *samples = knn_find_samples (planes, index);
-  uint32_t due_rings = chore & ~KNN_UNSETTLED;
-  uint32_t positions[KNN_RINGS] = { 0 };
+  uint32_t taken[KNN_RINGS] = { 0 };
   KnnVerdict verdict = KNN_BACKGROUND;
   bool flag = true;
 
-  for (int ring = 0; ring < KNN_RINGS; ring++) {
-    if (due_rings >> ring & 3)
-      positions[ring] = planes->positions[ring * planes->plane_size + index];
+  /* Each ring takes the oldest sample of the next faster. These reads go first,
+   * so that the thread waits for them and for the first batch at once. */
+  for (int ring = 1; ring < KNN_RINGS; ring++) {
+    if (phases[ring] == args->clocks[ring])
+      taken[ring] = knn_read_once (
+          knn_find_oldest (args, index, ring - 1, phases[ring - 1]));
   }
-  if (chore & KNN_UNSETTLED)
-    verdict = knn_classify (args, samples, pixel, &flag);
-
-  /* Slowest first, as each ring takes the oldest sample of the next faster. */
-  for (int ring = KNN_RINGS - 1; ring >= 0; ring--) {
-    uint32_t next = positions[ring] + 1;
-
-    if (!(due_rings >> ring & 1))
-      continue;
-    *knn_find_slot (planes, samples, ring, positions[ring]) = ring > 0
-        ? *knn_find_slot (planes, samples, ring - 1, positions[ring - 1])
-        : pixel | (flag ? KNN_FLAG : 0);
-    planes->positions[ring * planes->plane_size + index] =
-        next < (uint32_t) planes->ring_size ? next : 0;
+  if (!is_settled)
+    verdict = knn_classify (
+        args, knn_find_samples (&args->planes, index), pixel, &flag);
+  taken[0] = pixel | (flag ? KNN_FLAG : 0);
+  for (int ring = 0; ring < KNN_RINGS; ring++) {
+    if (phases[ring] == args->clocks[ring])
+      knn_write_once (
+          knn_find_oldest (args, index, ring, phases[ring]), taken[ring]);
   }
   return verdict;
 }

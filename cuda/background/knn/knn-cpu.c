@@ -101,7 +101,6 @@ fetch_below (const Row *row, int32_t group)
 
   fetch_turn (knn_find_samples (planes, index));
   __builtin_prefetch (planes->phases + in_plane);
-  __builtin_prefetch (planes->positions + in_plane);
 }
 
 CUV_VECTORIZED static void
@@ -191,10 +190,8 @@ locate_in_plane (const Row *row, int ring, int32_t x)
 CUV_INLINE uint32_t *
 find_oldest (const Row *row, int ring, int32_t x)
 {
-  const KnnPlanes *planes = &row->args->planes;
-
-  return knn_find_slot (planes, knn_find_samples (planes, row->start + x), ring,
-      planes->positions[locate_in_plane (row, ring, x)]);
+  return knn_find_oldest (row->args, row->start + x, ring,
+      row->args->planes.phases[locate_in_plane (row, ring, x)]);
 }
 
 /* A bit for each of 32 @bytes that equals @value. */
@@ -233,8 +230,8 @@ list_due (Row *row, int ring)
 {
   const KnnPlanes *planes = &row->args->planes;
   const uint8_t *phases = planes->phases + locate_in_plane (row, ring, 0);
-  const int32_t clock = row->args->clocks[ring];
-  const int32_t width = clock < 0 ? 0 : planes->width;
+  const uint32_t clock = row->args->clocks[ring];
+  const int32_t width = clock == KNN_NONE_DUE ? 0 : planes->width;
   uint16_t *due = row->due[ring];
   int32_t n_due = 0;
 
@@ -264,15 +261,11 @@ make_sample (const Row *row, uint32_t x)
 static void
 renew_samples (const Row *row, int ring)
 {
-  const KnnPlanes *planes = &row->args->planes;
-
   for (int32_t i = 0; i < row->n_due[ring]; i++) {
     const int32_t x = row->due[ring][i];
-    uint8_t *position = &planes->positions[locate_in_plane (row, ring, x)];
 
     *find_oldest (row, ring, x) =
         ring > 0 ? *find_oldest (row, ring - 1, x) : make_sample (row, x);
-    *position = *position + 1 < planes->ring_size ? *position + 1 : 0;
   }
 }
 
@@ -313,9 +306,11 @@ draw_rows (gpointer data, guint first, guint end, guint worker)
 {
   const KnnPhaseArgs *args = data;
 
-  for (guint y = first; y < end; y++)
+  for (guint y = first; y < end; y++) {
+    knn_note_missed (args, 0, (int32_t) y, args->width);
     knn_draw_phases (args, 0, (int32_t) y, args->width,
         args->phases + (gsize) y * args->stride);
+  }
 }
 
 static void

@@ -6,7 +6,7 @@ static void
 classify (CuvBackend *backend, KnnArgs *args)
 {
   CuvGrid grid = {
-    .blocks = { CUV_DIV_UP (args->planes.plane_size, KNN_TILE) },
+    .blocks = { CUV_DIV_UP (args->planes.plane_size, KNN_BLOCK_PIXELS) },
     .threads = { KNN_BLOCK_THREADS },
   };
 

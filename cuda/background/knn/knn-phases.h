@@ -14,8 +14,11 @@
 
 typedef struct
 {
-  uint8_t *phases; /* of one ring */
-  int32_t width, height, stride;
+  uint8_t *phases, *lags; /* of one ring */
+  int32_t width, height, stride, ring_size;
+  /* The first phase that the last cycle did not reach, if a pixel may have it,
+   * and else 0. Only a period that shrinks ends a cycle so early. */
+  uint32_t first_missed;
   uint32_t period;
   uint64_t generator, powers[KNN_JUMP_BITS];
 } KnnPhaseArgs;
@@ -82,6 +85,18 @@ knn_count_steps_before (const KnnPhaseArgs *args, uint32_t pixel)
   uint32_t packed = knn_count_packed_pixels (args);
 
   return pixel < packed ? pixel / 4 : packed / 4 + (pixel - packed);
+}
+
+/* Call before the phases of these @count pixels are replaced. */
+CUV_INLINE void
+knn_note_missed (const KnnPhaseArgs *args, int32_t x, int32_t y, int32_t count)
+{
+  size_t start = (size_t) y * args->stride + x;
+
+  for (size_t i = start; args->first_missed && i < start + count; i++) {
+    if (args->phases[i] >= args->first_missed)
+      args->lags[i] = (args->lags[i] + 1) % args->ring_size;
+  }
 }
 
 /* Draws @phases for @count pixels of row @y, from @x on. */

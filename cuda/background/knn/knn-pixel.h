@@ -15,7 +15,13 @@
  * samples of this many pixels lie together, slot by slot in scan order, so that
  * a pixel's samples are a constant apart. */
 #define KNN_TILE 1024
-#define KNN_BLOCK_THREADS (KNN_TILE / 4)
+
+/* A GPU thread starts with four pixels. */
+#define KNN_BLOCK_THREADS 512
+#define KNN_BLOCK_PIXELS (KNN_BLOCK_THREADS * 4)
+
+/* A clock that is past every phase. */
+#define KNN_NONE_DUE 256
 
 /* Slots that a batch may read beyond the last tile. */
 #define KNN_SPARE_SLOTS 32
@@ -23,7 +29,9 @@
 typedef struct
 {
   uint32_t *samples;
-  uint8_t *phases, *positions; /* a plane for each ring */
+  /* A plane for each ring. A lag counts the cycles that ended before a pixel
+   * was due, modulo the ring's size. */
+  uint8_t *phases, *lags;
   uint32_t plane_size;
   int32_t width, height, stride;
   int32_t ring_size;
@@ -35,7 +43,10 @@ typedef struct
   CuvRawMask mask;
   KnnPlanes planes;
   uint32_t channels; /* the bytes of a packed pixel that count */
-  int32_t clocks[KNN_RINGS]; /* negative if no pixel is due */
+  uint32_t clocks[KNN_RINGS]; /* up to KNN_NONE_DUE */
+  /* What a pixel without a lag replaces in this cycle. */
+  int32_t positions[KNN_RINGS];
+  int32_t has_lags, upwards;
   int32_t neighbors;
   uint32_t distance_limit; /* the threshold, rounded up */
   int32_t detect_shadows;
@@ -102,13 +113,22 @@ knn_find_samples (const KnnPlanes *planes, uint32_t index)
       index % KNN_TILE;
 }
 
+/* The sample that a ring of the pixel at @index replaces next. Each ring moves
+ * on once in a cycle, so no pixel needs to remember its position. */
 CUV_INLINE uint32_t *
-knn_find_slot (
-    const KnnPlanes *planes, uint32_t *samples, int ring, uint32_t position)
+knn_find_oldest (const KnnArgs *args, uint32_t index, int ring, uint32_t phase)
 {
-  uint32_t offset = (ring * planes->ring_size + position) * KNN_TILE;
+  const KnnPlanes *planes = &args->planes;
+  int32_t position = args->positions[ring] + (phase < args->clocks[ring]);
+  uint32_t offset;
 
-  return samples + offset;
+  if (args->has_lags) {
+    position -= planes->lags[ring * planes->plane_size + index];
+    position += position < 0 ? planes->ring_size : 0;
+  }
+  position = position < planes->ring_size ? position : 0;
+  offset = (ring * planes->ring_size + position) * KNN_TILE;
+  return knn_find_samples (planes, index) + offset;
 }
 
 /* OpenCV's test, with its rounding, for a colour whose gain is in range. */

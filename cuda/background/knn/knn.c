@@ -6,7 +6,15 @@
 #include "background/knn/knn-ops.h"
 
 #define UNSEEDED_GENERATOR 0xffffffffU
-#define BYTES_FOR_PHASE_AND_POSITION 2
+#define BYTES_FOR_PHASE_AND_LAG 2
+
+/* A ring's round, in which each pixel replaces one sample. */
+typedef struct
+{
+  gint clock;
+  gint last_phase; /* that may have been drawn */
+  gint position;
+} Cycle;
 
 typedef struct
 {
@@ -18,7 +26,8 @@ typedef struct
 
   guint64 n_frames;
   guint64 n_short_cycles;
-  gint clocks[KNN_RINGS];
+  Cycle cycles[KNN_RINGS];
+  gboolean has_lags;
   gboolean is_warming_up;
 
   /* As in OpenCV, the generator goes on through resets and changes of size. */
@@ -31,8 +40,9 @@ restart_clocks (Knn *self)
 {
   self->n_frames = 0;
   self->n_short_cycles = 0;
+  self->has_lags = FALSE;
   for (int ring = 0; ring < KNN_RINGS; ring++)
-    self->clocks[ring] = 0;
+    self->cycles[ring] = (Cycle){ 0 };
 }
 
 static void
@@ -65,13 +75,13 @@ knn_reshape (gpointer model, const CuvModelSettings *settings,
                   KNN_SPARE_SLOTS) *
       KNN_TILE;
   self->size = n_samples * sizeof (guint32) +
-      (gsize) planes->plane_size * KNN_RINGS * BYTES_FOR_PHASE_AND_POSITION;
+      (gsize) planes->plane_size * KNN_RINGS * BYTES_FOR_PHASE_AND_LAG;
   planes->samples =
       cuv_backend_alloc (self->backend, self->size, "the KNN model", error);
   if (!planes->samples)
     return FALSE;
   planes->phases = (guint8 *) (planes->samples + n_samples);
-  planes->positions = planes->phases + (gsize) planes->plane_size * KNN_RINGS;
+  planes->lags = planes->phases + (gsize) planes->plane_size * KNN_RINGS;
   self->is_gray = frame->model == CUV_COLOR_GRAY;
   restart_clocks (self);
   return TRUE;
@@ -138,11 +148,15 @@ static void
 start_cycle (Knn *self, int ring, gint period)
 {
   const KnnPlanes *planes = &self->planes;
+  Cycle *cycle = &self->cycles[ring];
   KnnPhaseArgs args = {
     .phases = planes->phases + (gsize) ring * planes->plane_size,
+    .lags = planes->lags + (gsize) ring * planes->plane_size,
     .width = planes->width,
     .height = planes->height,
     .stride = planes->stride,
+    .ring_size = planes->ring_size,
+    .first_missed = cycle->clock <= cycle->last_phase ? cycle->clock : 0,
     .period = period,
     .generator = self->generator,
   };
@@ -152,7 +166,11 @@ start_cycle (Knn *self, int ring, gint period)
   self->generator = knn_generator_jump (self->generator,
       knn_count_steps_before (&args, planes->width * planes->height),
       args.powers);
-  self->clocks[ring] = 0;
+  self->has_lags |= args.first_missed > 0;
+  *cycle = (Cycle){
+    .last_phase = MIN (period - 1, G_MAXUINT8),
+    .position = (cycle->position + 1) % planes->ring_size,
+  };
   self->n_short_cycles += ring == 0;
 }
 
@@ -170,7 +188,7 @@ advance_clocks (Knn *self, const CuvModelSettings *settings)
   }
   find_periods (rate, self->planes.ring_size, periods);
   for (int ring = 0; ring < KNN_RINGS; ring++) {
-    if (++self->clocks[ring] >= periods[ring])
+    if (++self->cycles[ring].clock >= periods[ring])
       start_cycle (self, ring, periods[ring]);
   }
 }
@@ -201,9 +219,15 @@ knn_classify_frame (gpointer model, const CuvModelSettings *settings,
   self->is_warming_up =
       self->n_short_cycles < (guint64) 2 * settings->knn.neighbors;
 
-  for (int ring = 0; ring < KNN_RINGS; ring++)
+  for (int ring = 0; ring < KNN_RINGS; ring++) {
+    const Cycle *cycle = &self->cycles[ring];
+
     args.clocks[ring] =
-        is_frozen || self->clocks[ring] > G_MAXUINT8 ? -1 : self->clocks[ring];
+        is_frozen ? KNN_NONE_DUE : MIN (cycle->clock, KNN_NONE_DUE);
+    args.positions[ring] = cycle->position;
+  }
+  args.has_lags = self->has_lags;
+  args.upwards = self->n_frames % 2 == 1;
   self->ops->classify (self->backend, &args);
   if (!is_frozen)
     advance_clocks (self, settings);

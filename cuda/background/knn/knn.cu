@@ -3,38 +3,47 @@
 #include "background/knn/knn-kernels.h"
 #include "device/items.cuh"
 #include "device/warp.cuh"
-#include "frame/quad.cuh"
 
-#define BLOCK_WORDS (KNN_TILE / 32)
-#define CHORE_BITS 4
+#define BLOCK_WORDS (KNN_BLOCK_PIXELS / 32)
+/* Marks a pixel that is listed only because a ring is due. */
+#define SETTLED (1U << 15)
 
 /* The pixels of a block that need more than a look at their first samples.
  * Listing them keeps whole warps busy with that slower work. */
 struct Chores
 {
+  /* Of all pixels in the block. */
+  uint4 pixels[KNN_BLOCK_THREADS];
+  uint32_t phases[KNN_RINGS][KNN_BLOCK_THREADS];
+
+  uint16_t entries[KNN_BLOCK_PIXELS]; /* a place in the block, and SETTLED */
   uint32_t count;
-  uint32_t pixels[KNN_TILE];
-  uint16_t entries[KNN_TILE]; /* place in the block, and the chore */
 };
 
-/* Returns the chores of the four pixels at @index, a byte each. */
-CUV_INLINE uint32_t
-find_chores (const KnnArgs &args, uint32_t index, uint32_t pixels[4])
+/* A byte of 0 or 1 for each of four pixels. */
+struct QuadChores
+{
+  uint32_t listed, settled;
+};
+
+/* Also leaves the four pixels at @index, and their phases, with @list. */
+CUV_INLINE QuadChores
+find_chores (const KnnArgs &args, uint32_t index, Chores &list)
 {
   const KnnPlanes &planes = args.planes;
   int32_t y = index / (uint32_t) planes.stride, x = index - y * planes.stride;
-  uint32_t phases[KNN_RINGS], chores = 0;
+  uint32_t phases[KNN_RINGS], pixels[4], unsettled = 0, due = 0, inside;
   uint4 head[KNN_HEAD];
 
   if (y >= planes.height || x >= planes.width)
-    return 0;
+    return { 0, 0 };
   for (int slot = 0; slot < KNN_HEAD; slot++)
     head[slot] =
         *(const uint4 *) (knn_find_samples (&planes, index) + slot * KNN_TILE);
   for (int ring = 0; ring < KNN_RINGS; ring++)
-    phases[ring] = *(
-        const uint32_t *) (planes.phases + (ring * planes.plane_size + index));
-  cuv_frame_read_quad (&args.frame, x, y, pixels);
+    phases[ring] =
+        knn_read_once (planes.phases + (ring * planes.plane_size + index));
+  knn_read_quad_once (&args.frame, x, y, pixels);
 
 #pragma unroll
   for (int i = 0; i < 4; i++) {
@@ -45,45 +54,40 @@ find_chores (const KnnArgs &args, uint32_t index, uint32_t pixels[4])
       support +=
           knn_supports ((&head[slot].x)[i], pixels[i], args.distance_limit);
     if (support < args.neighbors)
-      chores |= KNN_UNSETTLED << 8 * i;
+      unsettled |= 1U << 8 * i;
   }
   for (int ring = 0; ring < KNN_RINGS; ring++) {
-    if (args.clocks[ring] >= 0)
-      chores |= __vseteq4 (phases[ring], args.clocks[ring] * 0x01010101U)
-          << ring;
+    due |= __vseteq4 (phases[ring], args.clocks[ring] * 0x01010101U) &
+        (args.clocks[ring] == KNN_NONE_DUE ? 0 : UINT32_MAX);
+    list.phases[ring][threadIdx.x] = phases[ring];
   }
-  return chores & UINT32_MAX >> 8 * cuv_max (x + 4 - planes.width, 0);
+  list.pixels[threadIdx.x] =
+      make_uint4 (pixels[0], pixels[1], pixels[2], pixels[3]);
+  inside = 0x01010101U >> 8 * cuv_max (x + 4 - planes.width, 0);
+  return { (unsettled | due) & inside, inside & ~unsettled };
 }
 
-/* In the pixels' order, so that neighbours share their memory accesses. */
+/* In the pixels' order, so that neighbours share their memory accesses. Keeping
+ * the settled ones apart would lose that. */
 CUV_INLINE void
-list_chores (Chores &list, uint32_t chores, const uint32_t pixels[4])
+list_chores (Chores &list, QuadChores chores)
 {
-  uint32_t lane = threadIdx.x % 32;
-  uint32_t count = __popc (__vsetne4 (chores, 0));
-  uint32_t place = 0, start = 0;
+  uint32_t count = __popc (chores.listed);
+  uint32_t through = warp_sum_through (count), start = 0;
 
-#pragma unroll
-  for (int bit = 0; bit < 3; bit++)
-    place += __popc (__ballot_sync (ALL_LANES, count >> bit & 1) &
-                 ((1U << lane) - 1))
-        << bit;
-  if (lane == 31)
-    start = atomicAdd (&list.count, place + count);
-  place += __shfl_sync (ALL_LANES, start, 31);
+  if (lane_index () == CUV_WARP - 1)
+    start = atomicAdd (&list.count, through);
+  start = __shfl_sync (ALL_LANES, start, CUV_WARP - 1) + through - count;
 
 #pragma unroll
   for (int i = 0; i < 4; i++) {
-    uint32_t chore = chores >> 8 * i & 0xff;
-
-    if (chore) {
-      list.pixels[place] = pixels[i];
-      list.entries[place++] = (threadIdx.x * 4 + i) << CHORE_BITS | chore;
-    }
+    if (chores.listed >> 8 * i & 1)
+      list.entries[start++] =
+          (threadIdx.x * 4 + i) | (chores.settled >> 8 * i & 1) * SETTLED;
   }
 }
 
-/* A block owns KNN_TILE pixels in a run, and their mask words. A thread looks
+/* A block owns KNN_BLOCK_PIXELS in a run, and their mask words. A thread looks
  * at four of them, and then takes its share of the block's chores. */
 extern "C" __global__ void
 __launch_bounds__ (KNN_BLOCK_THREADS)
@@ -91,9 +95,10 @@ __launch_bounds__ (KNN_BLOCK_THREADS)
 {
   __shared__ Chores list;
   __shared__ uint32_t foreground[BLOCK_WORDS], shadow[BLOCK_WORDS];
-  uint32_t start = blockIdx.x * KNN_TILE;
+  /* Each frame starts where the last one ended, which is still in the cache. */
+  uint32_t block = args.upwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+  uint32_t start = block * KNN_BLOCK_PIXELS;
   uint32_t word = start / 32 + threadIdx.x;
-  uint32_t pixels[4], chores;
 
   if (threadIdx.x < BLOCK_WORDS)
     foreground[threadIdx.x] = shadow[threadIdx.x] = 0;
@@ -102,15 +107,19 @@ __launch_bounds__ (KNN_BLOCK_THREADS)
   /* The list and the words are empty before anyone adds to them. */
   __syncthreads ();
 
-  chores = find_chores (args, start + threadIdx.x * 4, pixels);
-  list_chores (list, chores, pixels);
+  list_chores (list, find_chores (args, start + threadIdx.x * 4, list));
   /* The list is complete before it is shared out. */
   __syncthreads ();
 
   for (uint32_t i = threadIdx.x; i < list.count; i += KNN_BLOCK_THREADS) {
-    uint32_t place = list.entries[i] >> CHORE_BITS;
-    KnnVerdict verdict = knn_do_chore (&args, start + place, list.pixels[i],
-        list.entries[i] % (1 << CHORE_BITS));
+    uint32_t place = list.entries[i] & ~SETTLED, phases[KNN_RINGS];
+
+    for (int ring = 0; ring < KNN_RINGS; ring++)
+      phases[ring] = ((const uint8_t *) list.phases[ring])[place];
+
+    KnnVerdict verdict = knn_do_chore (&args, start + place,
+        ((const uint32_t *) list.pixels)[place], phases,
+        list.entries[i] & SETTLED);
     uint32_t *words = verdict == KNN_SHADOW ? shadow : foreground;
 
     if (verdict != KNN_BACKGROUND)
@@ -135,6 +144,7 @@ knn_draw_frame_phases (const __grid_constant__ KnnPhaseArgs args)
 
   if (x >= args.width || y >= args.height)
     return;
+  knn_note_missed (&args, x, y, KNN_DRAW_RUN);
   /* Those past the width fall into the row's padding. */
   knn_draw_phases (&args, x, y, KNN_DRAW_RUN, (uint8_t *) phases);
   for (uint32_t i = 0; i < KNN_DRAW_RUN / sizeof (uint4); i++)
