@@ -74,6 +74,9 @@ GST_START_TEST (test_back_ends_agree)
       &cuv_mog2_method, &settings, GST_VIDEO_FORMAT_NV12, 766, 570, 12);
   test_model_compare_backends (
       &cuv_mog2_method, &settings, GST_VIDEO_FORMAT_BGRx, 1, 1, 12);
+  /* Several blocks share a row. */
+  test_model_compare_backends (
+      &cuv_mog2_method, &settings, GST_VIDEO_FORMAT_NV12, 2090, 6, 12);
   for (guint i = 0; i < test_n_formats; i++)
     test_model_compare_backends (
         &cuv_mog2_method, &settings, test_formats[i], 33, 17, 24);

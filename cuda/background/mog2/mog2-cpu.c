@@ -1,111 +1,46 @@
-/* MOG2's loops on the CPU. Most pixels are background, and match their heaviest
- * mode, so that no mode moves. Vector code learns from those, with the same
- * arithmetic as cuv_mog2_step(), which gets the others. */
+/* MOG2's loops on the CPU. Runs of plain pixels take the short way. The others
+ * wait for the end of the row, while their lighter modes are fetched. */
 #include "background/mog2/mog2-ops.h"
-#include "device/vector.h"
+#include "background/mog2/mog2-plain.h"
+#include "background/mog2/mog2-update.h"
 
-#define ROWS_AT_ONCE 8
-#define LANES CUV_MOG2_RUN
-#define WORDS_AHEAD 4
+#define ROWS_AT_ONCE 16
+#define LANES CUV_MOG2_LANES
+#define RUNS_AHEAD 16
 
-/* The pixels of a mask word. Those that do not learn here get factors of 1 and
- * terms of 0, which leave their numbers exactly as they are. */
 typedef struct
 {
-  int32_t learns[LANES]; /* a mask: see cuv_select() */
-  int32_t counts[LANES];
-  float keeps[LANES], penalties[LANES], totals[LANES];
-} Word;
+  _Alignas(64) uint32_t pixels[CUV_MAX_FRAME_SIDE];
+  /* Widened for a whole row, as GCC widens a single run in narrow vectors. */
+  int32_t counts[CUV_MAX_FRAME_SIDE];
+  /* The first columns of the runs that are not all plain. */
+  uint16_t waiting[CUV_MAX_FRAME_SIDE / LANES];
+} Buffers;
 
-/* Returns the bits of the pixels that need nothing more. */
-CUV_INLINE uint32_t
-match_heaviest (CuvMog2Mixture first, const CuvMog2Rules *rules,
-    const uint32_t *pixels, Word *word)
+typedef struct
 {
-  const int n_channels = first.n_channels == 1 ? 1 : 3;
-  float *weights = cuv_mog2_weight (first, 0);
-  float *values = cuv_mog2_find_in_run (first);
-  const int32_t may_learn = -(rules->rate > 0);
-  const float threshold = rules->background_ratio > 0
-      ? MIN (rules->threshold, rules->match_threshold)
-      : 0;
-  uint32_t plain = 0;
+  const CuvMog2Planes *planes;
+  const CuvMog2Rules *rules;
+  Buffers *buffers;
+  uint32_t start; /* the number of its first pixel */
+  /* Runs after this one are another thread's, whose counts must not be read. */
+  uint32_t last_run;
+  int n_channels;
+} Row;
 
-  CUV_LANE_LOOP
-  for (ptrdiff_t i = 0; i < LANES; i++) {
-    const float weight =
-        rules->keep * weights[i] - rules->penalty + rules->rate;
-    const float variance = values[i];
-    float mean[3], color[3], distance, gain, next;
-    int32_t is_plain, learns;
-
-    for (ptrdiff_t c = 0; c < n_channels; c++) {
-      mean[c] = values[(c + 1) * LANES + i];
-      color[c] = (float) cuv_pixel_channel (pixels[i], (int) c);
-    }
-    distance = cuv_mog2_distance (mean, 1, color, n_channels);
-    is_plain = -(word->counts[i] > 0) & -(distance < threshold * variance) &
-        -(weight >= rules->penalty);
-    plain |= is_plain & cuv_lane_bit (i);
-    learns = word->learns[i] = is_plain & may_learn;
-
-    gain = cuv_select (learns, rules->rate / weight, 0);
-    next = variance + gain * (distance - variance);
-    next = next < rules->min_variance ? rules->min_variance : next;
-    next = next > rules->max_variance ? rules->max_variance : next;
-    values[i] = cuv_select (learns, next, variance);
-    for (ptrdiff_t c = 0; c < n_channels; c++)
-      values[(c + 1) * LANES + i] = mean[c] - gain * (mean[c] - color[c]);
-    word->keeps[i] = cuv_select (learns, rules->keep, 1);
-    word->penalties[i] = cuv_select (learns, rules->penalty, 0);
-    word->totals[i] = weights[i] = cuv_select (learns, weight, weights[i]);
-  }
-  return plain;
+/* A column past the row's end is in the rows below. */
+CUV_INLINE CuvMog2Mixture
+find_run (Row row, uint32_t x)
+{
+  return (CuvMog2Mixture){ row.planes, MIN (row.start + x, row.last_run),
+    row.n_channels };
 }
 
-/* Nothing reads the weights beyond a pixel's count, which become 0. */
-CUV_INLINE void
-age_mode (CuvMog2Mixture first, int mode, Word *word)
-{
-  float *weights = cuv_mog2_weight (first, mode);
-
-  CUV_LANE_LOOP
-  for (ptrdiff_t i = 0; i < LANES; i++) {
-    const float weight = word->keeps[i] * weights[i] - word->penalties[i];
-    const int32_t exists = -(mode < word->counts[i]);
-    const int32_t is_light = -(weight < word->penalties[i]);
-
-    weights[i] = cuv_select (exists & ~is_light, weight, 0);
-    word->totals[i] += weights[i];
-    word->counts[i] += exists & is_light;
-  }
-}
-
-CUV_INLINE void
-normalize (CuvMog2Mixture first, int n_modes, const Word *word)
-{
-  float factors[LANES];
-
-  CUV_LANE_LOOP
-  for (ptrdiff_t i = 0; i < LANES; i++) {
-    const float total = cuv_select (word->learns[i], word->totals[i], 1);
-
-    factors[i] = cuv_select (-(total > FLT_EPSILON), 1 / total, 0);
-  }
-  for (int mode = 0; mode < n_modes; mode++) {
-    float *weights = cuv_mog2_weight (first, mode);
-
-    CUV_LANE_LOOP
-    for (ptrdiff_t i = 0; i < LANES; i++)
-      weights[i] *= factors[i];
-  }
-}
-
-/* The most that a pixel of the word has. */
+/* The most that a pixel of the run has. */
 CUV_INLINE int
-count_modes (CuvMog2Mixture first)
+count_modes (CuvMog2Mixture run)
 {
-  const uint8_t *counts = first.planes->counts + first.index;
+  const uint8_t *counts = run.planes->counts + run.index;
   uint8_t most = 0;
 
   CUV_LANE_LOOP
@@ -114,110 +49,147 @@ count_modes (CuvMog2Mixture first)
   return most;
 }
 
-/* Returns the bits of the pixels that it has dealt with. */
-CUV_INLINE uint32_t
-learn_plain_pixels (
-    CuvMog2Mixture first, const CuvMog2Rules *rules, const uint32_t *pixels)
+/* With room for a new one. */
+CUV_INLINE int
+count_modes_to_update (CuvMog2Mixture run)
 {
-  uint8_t *counts = first.planes->counts + first.index;
-  const int n_modes = count_modes (first);
-  uint32_t plain;
-  Word word;
+  return cuv_min (count_modes (run) + 1, run.planes->capacity);
+}
 
-  CUV_LANE_LOOP
-  for (ptrdiff_t i = 0; i < LANES; i++)
-    word.counts[i] = counts[i];
-  plain = match_heaviest (first, rules, pixels, &word);
+/* The weights and Gaussians are worked on where they lie. */
+CUV_INLINE CuvMog2Group
+open_run (Row row, uint32_t x, int n_modes)
+{
+  const CuvMog2Mixture run = find_run (row, x);
+
+  return (CuvMog2Group){
+    .counts = row.buffers->counts + x,
+    .weights = cuv_mog2_find_weight (run, 0),
+    .gaussians = cuv_mog2_find_gaussian (run, 0),
+    .pixels = row.buffers->pixels + x,
+    .mode_step = row.planes->plane,
+    .n_modes = n_modes,
+    .max_modes = CUV_MOG2_MAX_MODES,
+    .n_lanes = LANES,
+    .n_channels = row.n_channels,
+  };
+}
+
+CUV_INLINE void
+fetch_gaussian (CuvMog2Mixture run, int mode)
+{
+  for (ptrdiff_t number = 0; number <= run.n_channels; number++)
+    __builtin_prefetch (cuv_mog2_find_gaussian (run, mode) + number * LANES);
+}
+
+/* A run's numbers lie in more places than the processor foresees. Fetching the
+ * last weights again is cheaper than a loop whose end is mispredicted. */
+CUV_INLINE void
+fetch_for_plain (CuvMog2Mixture run)
+{
+  const int last = cuv_max (count_modes (run) - 1, 0);
+
+  fetch_gaussian (run, 0);
+  for (int mode = 0; mode < CUV_MOG2_USUAL_MODES; mode++)
+    __builtin_prefetch (cuv_mog2_find_weight (run, cuv_min (mode, last)));
+}
+
+/* What an update needs beyond that. */
+CUV_INLINE void
+fetch_for_update (CuvMog2Mixture run)
+{
+  const int n_modes = count_modes_to_update (run);
+
   for (int mode = 1; mode < n_modes; mode++)
-    age_mode (first, mode, &word);
-  normalize (first, n_modes, &word);
-  CUV_LANE_LOOP
-  for (ptrdiff_t i = 0; i < LANES; i++)
-    counts[i] = (uint8_t) word.counts[i];
-  return plain;
+    fetch_gaussian (run, mode);
+  __builtin_prefetch (cuv_mog2_find_weight (run, n_modes - 1));
 }
 
-/* A word's numbers lie in more places than the processor foresees. */
-CUV_INLINE void
-fetch_word (CuvMog2Mixture first)
+/* Lists the other runs, and returns their number. */
+CUV_INLINE int
+learn_plain_runs (Row row, uint32_t width)
 {
-  for (ptrdiff_t i = 0; i < (first.n_channels + 1) * LANES; i += LANES / 2)
-    __builtin_prefetch (cuv_mog2_find_in_run (first) + i);
-  for (int mode = 0, end = count_modes (first); mode < end; mode++) {
-    __builtin_prefetch (cuv_mog2_weight (first, mode));
-    __builtin_prefetch (cuv_mog2_weight (first, mode) + LANES / 2);
+  const uint32_t pitch = row.planes->pitch;
+  int n_waiting = 0;
+
+  for (uint32_t x = 0; x < width; x += LANES) {
+    const CuvMog2Mixture run = find_run (row, x);
+    const CuvMog2Group group = open_run (row, x, count_modes (run));
+    int32_t is_plain[LANES];
+
+    fetch_for_plain (find_run (row, x + RUNS_AHEAD * LANES));
+    __builtin_prefetch (
+        row.planes->counts + find_run (row, x + 2 * pitch).index);
+    if (cuv_mog2_find_plain (group, row.rules, is_plain)) {
+      fetch_for_update (run);
+      row.buffers->waiting[n_waiting++] = x;
+    } else if (row.rules->rate > 0) {
+      cuv_mog2_adapt_plain (group, row.rules, NULL);
+      cuv_mog2_weigh_plain (group, row.rules, NULL);
+    }
+  }
+  return n_waiting;
+}
+
+CUV_INLINE void
+update_waiting_runs (Row row, int n_waiting, const CuvRawMask *mask, int32_t y)
+{
+  uint32_t *foreground = cuv_bits_row (&mask->foreground, y);
+  uint32_t *shadow = cuv_bits_row (&mask->shadow, y);
+
+  memset (foreground, 0, mask->foreground.stride * sizeof *foreground);
+  memset (shadow, 0, mask->shadow.stride * sizeof *shadow);
+  for (int i = 0; i < n_waiting; i++) {
+    const uint16_t x = row.buffers->waiting[i];
+    const uint32_t inside = cuv_bits_inside (&mask->foreground, x / 32);
+    const CuvMog2Group group =
+        open_run (row, x, count_modes_to_update (find_run (row, x)));
+    CuvMog2Update update;
+    CuvMog2Verdicts verdicts;
+
+    /* What has changed here has likely changed in the next row too. */
+    fetch_for_update (find_run (row, x + row.planes->pitch));
+    verdicts =
+        cuv_mog2_update (group, row.rules, row.planes->capacity, &update);
+    foreground[x / 32] |= verdicts.foreground << x % 32 & inside;
+    shadow[x / 32] |= verdicts.shadow << x % 32 & inside;
   }
 }
 
 CUV_INLINE void
-fetch_gaussians (CuvMog2Mixture mixture)
+classify_row (const CuvMog2Arguments *arguments, guint y, guint end,
+    Buffers *buffers, int n_channels)
 {
-  const int end = cuv_min (
-      mixture.planes->counts[mixture.index] + 1, mixture.planes->capacity);
-
-  for (int mode = 1; mode < end; mode++)
-    __builtin_prefetch ((const float *) mixture.planes->gaussians +
-        (size_t) cuv_mog2_locate (mixture, mode) * (mixture.n_channels + 1));
-}
-
-/* Rows from @end on are another thread's, so their counts must not be read. */
-CUV_INLINE void
-classify_row (const CuvMog2Arguments *arguments, gint y, guint end,
-    const guint32 *pixels, int n_channels)
-{
-  const CuvRawMask *mask = &arguments->mask;
-  guint32 *foregrounds = cuv_bits_row (&mask->foreground, y);
   /* Copies, which the compiler knows the model's stores cannot change. */
-  CuvMog2Planes planes = arguments->planes;
-  CuvMog2Rules rules = arguments->rules;
-  CuvMog2Mixture mixture = { &planes, 0, n_channels, CUV_MOG2_MAX_MODES };
+  const CuvMog2Planes planes = arguments->planes;
+  const CuvMog2Rules rules = arguments->rules;
+  const Row row = { &planes, &rules, buffers, y * planes.pitch,
+    end * planes.pitch - LANES, n_channels };
+  uint8_t *counts = planes.counts + row.start;
+  int n_waiting;
 
-  for (gint word = 0; word < mask->foreground.stride; word++) {
-    const guint32 start = y * planes.pitch + word * LANES;
-
-    mixture.index =
-        MIN (start + WORDS_AHEAD * LANES, end * planes.pitch - LANES);
-    fetch_word (mixture);
-    mixture.index = start;
-    foregrounds[word] = cuv_bits_inside (&mask->foreground, word) &
-        ~learn_plain_pixels (mixture, &rules, pixels + word * LANES);
-    for (guint32 left = foregrounds[word]; left; left &= left - 1) {
-      mixture.index = start + __builtin_ctz (left);
-      fetch_gaussians (mixture);
-    }
-  }
-  for (gint word = 0; word < mask->foreground.stride; word++) {
-    guint32 foreground = 0, shadow = 0;
-
-    for (guint32 left = foregrounds[word]; left; left &= left - 1) {
-      const gint bit = __builtin_ctz (left), x = word * LANES + bit;
-      CuvMog2Verdict verdict;
-
-      mixture.index = y * planes.pitch + x;
-      verdict =
-          cuv_mog2_step (mixture, &rules, cuv_mog2_begin (mixture), pixels[x]);
-      foreground |= (guint32) (verdict == CUV_MOG2_FOREGROUND) << bit;
-      shadow |= (guint32) (verdict == CUV_MOG2_SHADOW) << bit;
-    }
-    foregrounds[word] = foreground;
-    cuv_bits_row (&mask->shadow, y)[word] = shadow;
-  }
+  for (size_t x = 0; x < planes.pitch; x++)
+    buffers->counts[x] = counts[x];
+  n_waiting = learn_plain_runs (row, arguments->frame.width);
+  update_waiting_runs (row, n_waiting, &arguments->mask, (int32_t) y);
+  for (size_t x = 0; x < planes.pitch; x++)
+    counts[x] = (uint8_t) buffers->counts[x];
 }
 
 CUV_VECTORIZED static void
 classify_rows (gpointer data, guint first, guint end, guint worker)
 {
   const CuvMog2Arguments *arguments = data;
-  guint32 pixels[CUV_MAX_FRAME_SIDE];
+  Buffers buffers;
 
   for (guint x = arguments->frame.width; x < arguments->planes.pitch; x++)
-    pixels[x] = 0;
+    buffers.pixels[x] = 0;
   for (guint y = first; y < end; y++) {
-    cuv_frame_read_pixel_row (&arguments->frame, y, pixels);
+    cuv_frame_read_pixel_row (&arguments->frame, y, buffers.pixels);
     if (arguments->frame.model == CUV_COLOR_GRAY)
-      classify_row (arguments, y, end, pixels, 1);
+      classify_row (arguments, y, end, &buffers, 1);
     else
-      classify_row (arguments, y, end, pixels, 3);
+      classify_row (arguments, y, end, &buffers, 3);
   }
 }
 

@@ -9,10 +9,10 @@ static const CUV_LAUNCH (CuvMog2Arguments) classify_kernels[2][2] = {
 };
 
 static CuvGrid
-cover_pixels (gint width, gint height)
+cover_items (gint columns, gint rows)
 {
   return (CuvGrid){
-    .blocks = { CUV_DIV_UP (width, CUV_MOG2_THREADS), height },
+    .blocks = { CUV_DIV_UP (columns, CUV_MOG2_THREADS), rows },
     .threads = { CUV_MOG2_THREADS },
   };
 }
@@ -24,15 +24,15 @@ cuda_classify (CuvBackend *backend, CuvMog2Arguments *arguments)
   bool gray = frame->model == CUV_COLOR_GRAY;
   bool many = arguments->planes.capacity > CUV_MOG2_USUAL_MODES;
 
-  classify_kernels[gray][many](
-      backend, cover_pixels (frame->width, frame->height), arguments);
+  classify_kernels[gray][many](backend,
+      cover_items (CUV_DIV_UP (frame->width, 4), frame->height), arguments);
 }
 
 static void
 cuda_render (CuvBackend *backend, CuvMog2RenderArguments *arguments)
 {
   cuv_mog2_background (
-      backend, cover_pixels (arguments->width, arguments->height), arguments);
+      backend, cover_items (arguments->width, arguments->height), arguments);
 }
 
 const CuvMog2Ops cuv_mog2_cuda_ops = { cuda_classify, cuda_render };

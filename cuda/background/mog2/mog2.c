@@ -52,7 +52,7 @@ mog2_create (CuvBackend *backend, const CuvModelSettings *settings,
     .ops = cuv_backend_is_cuda (backend) ? &cuv_mog2_cuda_ops
                                             : &cuv_mog2_cpu_ops,
     .planes = {
-      .gaussians = memory,
+      .gaussians = (gfloat *) memory,
       .weights = (gfloat *) (memory + gaussians_size),
       .counts = memory + gaussians_size + weights_size,
       .pitch = pitch,
@@ -107,6 +107,9 @@ make_rules (const CuvModelSettings *settings, guint64 n_frames)
     .threshold = mog2->threshold,
     .match_threshold = mog2->match_threshold,
     .background_ratio = mog2->background_ratio,
+    .plain_threshold = (gfloat) mog2->background_ratio > 0
+        ? MIN (mog2->threshold, mog2->match_threshold)
+        : 0,
     .initial_variance = mog2->initial_variance,
     .min_variance = mog2->min_variance,
     .max_variance = mog2->max_variance,
