@@ -12,7 +12,7 @@
 #define N_FRAMES 4
 
 static gboolean is_refusing;
-static gint n_frames_on_gpu, n_frames_on_cpu, n_refusals;
+static gint n_frames_on_gpu, n_refusals;
 
 #ifdef HAVE_CUDA
 #include <gst/cuda/gstcudabufferpool.h>
@@ -219,49 +219,84 @@ GST_START_TEST (the_cpu_decodes_what_the_gpu_refuses)
 }
 GST_END_TEST
 
-static GstPadProbeReturn
-stop_at_first_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+typedef struct
 {
-  if (n_frames_on_cpu++ == 0)
+  gchar *address, *video; /* the second comes to the first after a while */
+  gint n_connections, n_failures, n_frames;
+} Camera;
+
+static GstPadProbeReturn
+stop_at_first_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  Camera *camera = data;
+
+  if (camera->n_frames++ == 0)
     (void) raise (SIGTERM);
   return GST_PAD_PROBE_OK;
 }
 
-/* Stops `watch` once the CPU decodes, or once it has tried the GPU again. */
+/* Each connection has one tee. Stops `watch` at a frame, or if none comes. */
 static gboolean
 on_element_added (GSignalInvocationHint *hint, guint n_values,
-    const GValue *values, gpointer unused)
+    const GValue *values, gpointer data)
 {
   GstElement *element = g_value_get_object (&values[1]);
+  Camera *camera = data;
 
-  if (g_str_has_prefix (GST_OBJECT_NAME (element), "standin") && n_refusals > 0)
-    (void) raise (SIGTERM);
-  else if (GST_IS_VIDEO_DECODER (element))
+  if (GST_IS_VIDEO_DECODER (element))
     gst_pad_add_probe (GST_VIDEO_DECODER_SRC_PAD (element),
-        GST_PAD_PROBE_TYPE_BUFFER, stop_at_first_frame, NULL, NULL);
+        GST_PAD_PROBE_TYPE_BUFFER, stop_at_first_frame, camera, NULL);
+  if (!g_str_has_prefix (GST_OBJECT_NAME (element), "tee"))
+    return TRUE;
+  if (camera->n_connections == camera->n_failures)
+    fail_unless (g_rename (camera->video, camera->address) == 0);
+  if (camera->n_connections++ > 2)
+    (void) raise (SIGTERM);
   return TRUE;
+}
+
+/* The first @n_failures connections get no video. */
+static void
+watch_until_a_frame (gboolean refuses, gint n_failures)
+{
+  g_autofree gchar *folder = g_dir_make_tmp (NULL, NULL);
+  g_autofree gchar *address = g_build_filename (folder, "door.webm", NULL);
+  g_autofree gchar *video = g_build_filename (folder, "in.webm", NULL);
+  g_autofree gchar *config = g_build_filename (folder, "cameras.ini", NULL);
+  g_autofree gchar *text =
+      g_strconcat ("[camera door]\nuri=file://", address, NULL);
+  const gchar *watch[] = { "watch", config, NULL };
+  Camera camera = { address, video, .n_failures = n_failures };
+  guint added;
+  gulong hook;
+
+  is_refusing = refuses;
+  n_frames_on_gpu = n_refusals = 0;
+  write_video (video);
+  fail_unless (g_file_set_contents (address, "", -1, NULL));
+  fail_unless (g_file_set_contents (config, text, -1, NULL));
+  added = g_signal_lookup ("element-added", GST_TYPE_BIN);
+  hook = g_signal_add_emission_hook (added, 0, on_element_added, &camera, NULL);
+  fail_unless_equals_int (
+      cuv_watch_main (G_N_ELEMENTS (watch) - 1, (char **) watch), 0);
+  g_signal_remove_emission_hook (added, hook);
+  fail_unless (camera.n_frames > 0);
+  fail_unless (g_unlink (address) == 0 && g_unlink (config) == 0);
+  fail_unless (g_rmdir (folder) == 0);
 }
 
 GST_START_TEST (a_camera_that_the_gpu_refuses_is_watched_on_the_cpu)
 {
-  g_autofree gchar *folder = g_dir_make_tmp (NULL, NULL);
-  g_autofree gchar *input = g_build_filename (folder, "in.webm", NULL);
-  g_autofree gchar *config = g_build_filename (folder, "cameras.ini", NULL);
-  g_autofree gchar *text =
-      g_strconcat ("[camera door]\nuri=file://", input, NULL);
-  const gchar *watch[] = { "watch", config, NULL };
+  watch_until_a_frame (TRUE, 0);
+  fail_unless (n_refusals > 0);
+  fail_unless_equals_int (n_frames_on_gpu, 0);
+}
+GST_END_TEST
 
-  is_refusing = TRUE;
-  n_refusals = 0;
-  write_video (input);
-  fail_unless (g_file_set_contents (config, text, -1, NULL));
-  g_signal_add_emission_hook (g_signal_lookup ("element-added", GST_TYPE_BIN),
-      0, on_element_added, NULL, NULL);
-  fail_unless_equals_int (
-      cuv_watch_main (G_N_ELEMENTS (watch) - 1, (char **) watch), 0);
-  fail_unless (n_refusals > 0 && n_frames_on_cpu > 0);
-  fail_unless (g_unlink (input) == 0 && g_unlink (config) == 0);
-  fail_unless (g_rmdir (folder) == 0);
+GST_START_TEST (a_camera_that_starts_badly_stays_on_the_gpu)
+{
+  watch_until_a_frame (FALSE, 1);
+  fail_unless (n_frames_on_gpu > 0);
 }
 GST_END_TEST
 
@@ -282,6 +317,7 @@ add_tests (TCase *tcase)
   test_add_on_gpu (tcase, frames_stay_on_the_gpu);
   test_add_on_gpu (tcase, the_cpu_decodes_what_the_gpu_refuses);
   test_add_on_gpu (tcase, a_camera_that_the_gpu_refuses_is_watched_on_the_cpu);
+  test_add_on_gpu (tcase, a_camera_that_starts_badly_stays_on_the_gpu);
 }
 
 TEST_MAIN ("command-decoding", add_tests)

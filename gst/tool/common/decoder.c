@@ -158,6 +158,25 @@ cuv_decoder_new (CuvDecoding decoding, GError **error)
   return bin;
 }
 
+static gint
+differs_from_gpu_decoder (gconstpointer item, gconstpointer unused)
+{
+  GstElement *element = g_value_get_object (item);
+
+  return !GST_IS_VIDEO_DECODER (element) ||
+      !cuv_is_gpu_decoder (gst_element_get_factory (element));
+}
+
+gboolean
+cuv_bin_decodes_on_gpu (GstElement *bin)
+{
+  g_autoptr (GstIterator) elements = gst_bin_iterate_recurse (GST_BIN (bin));
+  g_auto (GValue) found = G_VALUE_INIT;
+
+  return gst_iterator_find_custom (
+      elements, differs_from_gpu_decoder, &found, NULL);
+}
+
 gboolean
 cuv_decoding_fall_back (CuvDecoding *decoding)
 {

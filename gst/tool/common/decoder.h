@@ -15,6 +15,8 @@ typedef struct
  * encoded or raw. If the GPU can decode it, the frames stay there; if not, the
  * process says so once. */
 GstElement *cuv_decoder_new (CuvDecoding decoding, GError **error);
+/* Whether one of the GPU's decoders has been plugged anywhere in @bin. */
+gboolean cuv_bin_decodes_on_gpu (GstElement *bin);
 /* For a stream that gave no frame. A GPU's decoder refuses some only when it
  * reads them, or for lack of memory. Returns whether @decoding has changed, so
  * that another try may help. */

@@ -241,6 +241,13 @@ cuv_feed_is_clip_error (CuvFeed *feed, GstMessage *message)
       GST_MESSAGE_SRC (message) == GST_OBJECT (feed->recorder);
 }
 
+gboolean
+cuv_feed_is_refused_by_gpu (CuvFeed *feed, GstMessage *message)
+{
+  return cuv_feed_get_last_frame_time (feed) == 0 &&
+      !cuv_source_has_sent (message) && cuv_bin_decodes_on_gpu (feed->pipeline);
+}
+
 gint64
 cuv_feed_get_last_frame_time (CuvFeed *feed)
 {

@@ -21,6 +21,9 @@ void cuv_feed_start (CuvFeed *feed);
 GstBus *cuv_feed_get_bus (CuvFeed *feed);
 /* After such an error the analysis goes on, but no more clips are saved. */
 gboolean cuv_feed_is_clip_error (CuvFeed *feed, GstMessage *message);
+/* Whether the error @message came from behind the source, and before the GPU's
+ * decoder gave a frame. */
+gboolean cuv_feed_is_refused_by_gpu (CuvFeed *feed, GstMessage *message);
 /* When a frame was last decoded, in GLib's monotonic time, or 0. */
 gint64 cuv_feed_get_last_frame_time (CuvFeed *feed);
 

@@ -25,7 +25,7 @@ struct CuvWatcher
 
   /* Of the present connection. */
   gint n_open_events;
-  gboolean is_undecodable; /* it failed behind the source, before any frame */
+  gboolean is_refused_by_gpu;
   gchar *clip_fault; /* why it saves no more clips, or NULL */
   gint64 clip_fault_time;
 };
@@ -212,8 +212,8 @@ stay_connected (CuvWatcher *watcher, CuvFeed *feed)
   }
   if (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
     return g_strdup ("The stream ended");
-  watcher->is_undecodable =
-      message && last_frame == 0 && !cuv_source_has_sent (message);
+  watcher->is_refused_by_gpu =
+      message && cuv_feed_is_refused_by_gpu (feed, message);
   if (last_frame > 0)
     close_events_and_clips (watcher, feed);
   if (message)
@@ -238,12 +238,12 @@ connect_once (CuvWatcher *watcher)
     g_autoptr (CuvFeed) feed =
         cuv_feed_new (watcher->camera, decoding, watcher->archive, &error);
 
-    watcher->is_undecodable = FALSE;
+    watcher->is_refused_by_gpu = FALSE;
     g_free (fault);
     fault = feed ? stay_connected (watcher, feed) : g_strdup (error->message);
     has_frames = feed && cuv_feed_get_last_frame_time (feed) > 0;
     g_clear_pointer (&watcher->clip_fault, g_free);
-  } while (watcher->is_undecodable && cuv_decoding_fall_back (&decoding));
+  } while (watcher->is_refused_by_gpu && cuv_decoding_fall_back (&decoding));
   if (fault)
     note_fault (watcher, fault);
   return has_frames;
