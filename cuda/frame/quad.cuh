@@ -4,16 +4,22 @@
 
 #include "frame/pixel.h"
 
+CUV_INLINE uint32_t
+cuv_frame_read_word (const void *address)
+{
+  return __ldg ((const uint32_t *) address);
+}
+
+template <uint32_t read_word (const void *) = cuv_frame_read_word>
 CUV_INLINE void
 cuv_frame_read_nv12_quad (
     const CuvFrame *frame, int32_t x, int32_t y, uint32_t pixels[4])
 {
   const CuvComponent *luma = &frame->component[0];
   const CuvComponent *chroma = &frame->component[1];
-  uint32_t ys =
-      __ldg ((const uint32_t *) (luma->data + (size_t) y * luma->stride + x));
-  uint32_t uvs = __ldg ((const uint32_t *) (chroma->data +
-      (size_t) (y >> 1) * chroma->stride + x));
+  uint32_t ys = read_word (luma->data + (size_t) y * luma->stride + x);
+  uint32_t uvs =
+      read_word (chroma->data + (size_t) (y >> 1) * chroma->stride + x);
 
 #pragma unroll
   for (int i = 0; i < 4; i++)

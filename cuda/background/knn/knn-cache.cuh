@@ -49,19 +49,8 @@ CUV_INLINE void
 knn_read_quad_once (
     const CuvFrame *frame, int32_t x, int32_t y, uint32_t pixels[4])
 {
-  if (x + 4 > frame->width || frame->layout != CUV_LAYOUT_NV12) {
+  if (x + 4 > frame->width || frame->layout != CUV_LAYOUT_NV12)
     cuv_frame_read_quad (frame, x, y, pixels);
-    return;
-  }
-
-  const CuvComponent *luma = &frame->component[0];
-  const CuvComponent *chroma = &frame->component[1];
-  uint32_t ys = knn_read_once (luma->data + (size_t) y * luma->stride + x);
-  uint32_t uvs =
-      knn_read_once (chroma->data + (size_t) (y >> 1) * chroma->stride + x);
-
-#pragma unroll
-  for (int i = 0; i < 4; i++)
-    pixels[i] = cuv_pixel_from_yuv (&frame->matrix, cuv_pixel_channel (ys, i),
-        cuv_pixel_channel (uvs, i & 2), cuv_pixel_channel (uvs, i | 1));
+  else
+    cuv_frame_read_nv12_quad<knn_read_once> (frame, x, y, pixels);
 }
