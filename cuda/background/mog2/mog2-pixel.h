@@ -37,8 +37,8 @@ typedef struct
   float keep; /* 1 - rate */
   float penalty; /* taken from each weight, and the least that a mode needs */
   float threshold, match_threshold, background_ratio;
-  float
-      plain_threshold; /* both background and a match, for the heaviest mode */
+  /* Within this of the heaviest mode, a pixel is background and a match. */
+  float plain_threshold;
   float initial_variance, min_variance, max_variance;
   float shadow_threshold;
   bool detect_shadows;
