@@ -52,6 +52,7 @@ programs = [
   'algorithms/cascade-scan-recordings.c',
   'algorithms/cascade-scan.c',
   'algorithms/cleaner.c',
+  'algorithms/command-backlog.c',
   'algorithms/command.c',
   'algorithms/fgd-vtest.c',
   'algorithms/fgd.c',

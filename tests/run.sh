@@ -24,8 +24,8 @@ fi
 broken=0
 tests/run-built.sh "$CUDAVISION_BUILD" | tee "${logs[0]}" || ((++broken))
 # Debian's own Python is the one that has gi and cv2. The extra worker fills the
-# time in which tests wait for cameras. With many more, a GPU's decoders take so
-# long to start that `watch` leaves frames out.
+# time in which tests wait for cameras. More than eight would only wait for a
+# GPU's decoders to start.
 workers=$(($(nproc) < 8 ? $(nproc) + 1 : 8))
 timeout 3600 /usr/bin/python3 -m pytest -q -n "$workers" --dist loadfile |
   tee "${logs[1]}" || ((++broken))

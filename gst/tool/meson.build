@@ -35,6 +35,7 @@ command_sources = files(
   'scan/scanner.c',
   'watch/address.c',
   'watch/archive.c',
+  'watch/backlog.c',
   'watch/config.c',
   'watch/entries.c',
   'watch/feed.c',

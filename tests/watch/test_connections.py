@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import subprocess
 import time
 from datetime import UTC, datetime
@@ -60,6 +61,20 @@ def test_events_have_the_cameras_name_and_the_time_of_day(server, watch, visit):
         times = [datetime.fromisoformat(line["wall-time"]) for line in (begin, end, lost)]
         assert start < times[0] <= times[1] < times[2] <= datetime.now(UTC)
         assert (connected["event"], lost["event"]) == ("connected", "lost")
+    watching.stop()
+
+
+def test_an_event_during_a_stall_is_caught_up_on(watch, visit):
+    watching = watch(f"[camera door]\nuri={visit.as_uri()}\ntimeout=60\n")
+    watching.wait_for("connected")
+    watching.process.send_signal(signal.SIGSTOP)
+    time.sleep(8)
+    watching.process.send_signal(signal.SIGCONT)
+
+    watching.wait_for("lost")
+    events = [line["event"] for line in watching.lines[:4]]
+    assert events == ["connected", "motion", "motion", "lost"]
+    assert "leaves frames out" not in watching.errors()
     watching.stop()
 
 

@@ -4,19 +4,16 @@
 #include "common/console.h"
 #include "common/properties.h"
 #include "common/runtime.h"
+#include "watch/backlog.h"
 #include "watch/source.h"
-
-#define MAX_BACKLOG_SIZE (64 << 20)
-/* Past this the analysis leaves frames out, so as not to fall behind for good.
- */
-#define MAX_BACKLOG_TIME (3 * GST_SECOND)
 
 struct CuvFeed
 {
   const CuvCamera *camera;
   CuvArchive *archive;
-  GstElement *pipeline, *tee, *backlog, *recorder;
+  GstElement *pipeline, *tee, *undecoded, *recorder;
   GstPad *frames;
+  CuvBacklog backlog;
 
   GMutex lock;
   GstElement *video, *audio; /* where each stream enters, once it shows */
@@ -36,7 +33,7 @@ static GstElement *
 add_queue (CuvFeed *feed)
 {
   GstElement *queue = gst_element_factory_make_full ("queue", "max-size-bytes",
-      MAX_BACKLOG_SIZE, "max-size-buffers", 0, "max-size-time", (guint64) 0,
+      CUV_MAX_BACKLOG_SIZE, "max-size-buffers", 0, "max-size-time", (guint64) 0,
       NULL);
 
   g_signal_connect (queue, "overrun", G_CALLBACK (on_overrun), NULL);
@@ -48,20 +45,23 @@ static GstPadProbeReturn
 on_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 {
   CuvFeed *feed = data;
+  gint64 now = g_get_monotonic_time ();
   gboolean is_first;
-  guint64 backlog;
+  guint64 duration;
+  guint size;
 
   g_mutex_lock (&feed->lock);
   is_first = feed->last_frame_time == 0;
-  feed->last_frame_time = g_get_monotonic_time ();
+  feed->last_frame_time = now;
   g_mutex_unlock (&feed->lock);
   if (is_first)
     gst_element_post_message (feed->pipeline,
         gst_message_new_application (
             NULL, gst_structure_new_empty ("connected")));
 
-  g_object_get (feed->backlog, "current-level-time", &backlog, NULL);
-  if (backlog <= MAX_BACKLOG_TIME)
+  g_object_get (feed->undecoded, "current-level-time", &duration,
+      "current-level-bytes", &size, NULL);
+  if (!cuv_backlog_must_drop (&feed->backlog, now, duration, size))
     return GST_PAD_PROBE_OK;
   cuv_say_once ("%s: The analysis cannot keep up, and leaves frames out.",
       feed->camera->name);
@@ -179,9 +179,9 @@ add_analysis (CuvFeed *feed, CuvDecoding decoding, GError **error)
   if (!analysis)
     return FALSE;
   feed->tee = gst_element_factory_make ("tee", NULL);
-  feed->backlog = add_queue (feed);
+  feed->undecoded = add_queue (feed);
   gst_bin_add_many (GST_BIN (feed->pipeline), feed->tee, analysis, NULL);
-  gst_element_link_many (feed->tee, feed->backlog, analysis, NULL);
+  gst_element_link_many (feed->tee, feed->undecoded, analysis, NULL);
   feed->frames = gst_element_get_static_pad (
       cuv_analysis_get_subtractor (analysis), "sink");
   gst_pad_add_probe (
