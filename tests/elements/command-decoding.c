@@ -5,6 +5,7 @@
 #include <glib/gstdio.h>
 #include <gst/video/gstvideodecoder.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "support/pipeline.h"
@@ -287,7 +288,17 @@ watch_until_a_frame (gboolean refuses, gint n_failures)
 
 GST_START_TEST (a_camera_that_the_gpu_refuses_is_watched_on_the_cpu)
 {
+  g_autofree gchar *path = NULL, *said = NULL;
+  gint log = g_file_open_tmp (NULL, &path, NULL),
+       terminal = dup (STDERR_FILENO);
+
+  fail_unless (log >= 0 && terminal >= 0 && dup2 (log, STDERR_FILENO) >= 0);
   watch_until_a_frame (TRUE, 0);
+  fail_unless (dup2 (terminal, STDERR_FILENO) >= 0);
+  fail_unless (close (log) == 0 && close (terminal) == 0);
+  fail_unless (
+      g_file_get_contents (path, &said, NULL, NULL) && g_unlink (path) == 0);
+  fail_unless (strstr (said, "door: The GPU gave no frame: "), "%s", said);
   fail_unless (n_refusals > 0);
   fail_unless_equals_int (n_frames_on_gpu, 0);
 }

@@ -243,6 +243,9 @@ connect_once (CuvWatcher *watcher)
     fault = feed ? stay_connected (watcher, feed) : g_strdup (error->message);
     has_frames = feed && cuv_feed_get_last_frame_time (feed) > 0;
     g_clear_pointer (&watcher->clip_fault, g_free);
+    if (watcher->is_refused_by_gpu)
+      cuv_say_once (
+          "%s: The GPU gave no frame: %s", watcher->camera->name, fault);
   } while (watcher->is_refused_by_gpu && cuv_decoding_fall_back (&decoding));
   if (fault)
     note_fault (watcher, fault);
