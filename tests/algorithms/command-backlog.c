@@ -42,8 +42,7 @@ play (Load load)
       now += load.cost / FPS;
       gap = 0;
     }
-    if (frame > N_FRAMES / 2)
-      outcome.longest_gap = MAX (outcome.longest_gap, gap);
+    outcome.longest_gap = MAX (outcome.longest_gap, gap);
   }
   return outcome;
 }
@@ -55,12 +54,18 @@ GST_START_TEST (test_every_stall_is_caught_up_on)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_a_slow_analysis_leaves_frames_out_evenly)
+GST_START_TEST (test_a_slow_analysis_leaves_no_long_gap)
 {
-  Outcome outcome = play ((Load){ .cost = 1.9 });
+  const Load loads[] = { { .cost = 1.2 }, { .cost = 1.9 }, { .cost = 4 },
+    { .cost = 0.9, .stall = 9 } };
 
-  assert_equals_int (outcome.longest_gap, 1);
-  fail_unless (outcome.most_lag < 9 && outcome.last_lag < 3.1);
+  for (gsize i = 0; i < G_N_ELEMENTS (loads); i++) {
+    Outcome outcome = play (loads[i]);
+
+    fail_unless (outcome.n_dropped > 0 && outcome.longest_gap < FPS / 2);
+    fail_unless (outcome.most_lag < 13);
+    fail_unless (outcome.last_lag < 3 + loads[i].cost);
+  }
 }
 GST_END_TEST;
 
@@ -77,7 +82,7 @@ static void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, test_every_stall_is_caught_up_on);
-  tcase_add_test (tests, test_a_slow_analysis_leaves_frames_out_evenly);
+  tcase_add_test (tests, test_a_slow_analysis_leaves_no_long_gap);
   tcase_add_test (tests, test_a_slow_analysis_does_not_fill_the_queue);
 }
 

@@ -12,9 +12,15 @@ cuv_backlog_must_drop (
 {
   if (duration <= CAUGHT_UP)
     backlog->deadline = 0;
-  if (duration <= BEHIND)
-    return FALSE;
-  if (backlog->deadline == 0)
+  if (duration > BEHIND && backlog->deadline == 0)
     backlog->deadline = now + TIME_TO_CATCH_UP;
-  return now > backlog->deadline || size > CUV_MAX_BACKLOG_SIZE / 2;
+
+  /* A frame for each second too many: dropping them all would miss events. */
+  gboolean thins = now > backlog->deadline &&
+      duration > BEHIND + (GstClockTime) backlog->n_dropped * GST_SECOND;
+  gboolean drops =
+      thins || (duration > BEHIND && size > CUV_MAX_BACKLOG_SIZE / 2);
+
+  backlog->n_dropped = drops ? backlog->n_dropped + 1 : 0;
+  return drops;
 }

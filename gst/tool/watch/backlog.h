@@ -11,6 +11,7 @@
 typedef struct
 {
   gint64 deadline; /* for catching up, or 0 if the analysis is not behind */
+  guint n_dropped; /* since the last frame that was analysed */
 } CuvBacklog;
 
 /* Whether to leave out the frame that comes at @now, in GLib's monotonic time,
