@@ -2,8 +2,10 @@
 
 import json
 import os
+import signal
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 from paths import BUILD
@@ -58,6 +60,11 @@ class Watch:
     def status(self, field):
         lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
         return int(dict(line.split(":", 1) for line in lines)[field].split()[0])
+
+    def stall(self, seconds):
+        self.process.send_signal(signal.SIGSTOP)
+        time.sleep(seconds)
+        self.process.send_signal(signal.SIGCONT)
 
     def stop(self):
         """Sends SIGTERM, and expects a clean end."""

@@ -60,6 +60,21 @@ def test_an_open_event_and_its_clip_are_closed(server, watch, pacing, ending):
     assert len(list(clips.decode(Path(watching.find("clip")[0]["location"])))) >= 2 * yard.FPS
 
 
+def test_they_are_closed_too_when_the_analysis_is_far_behind(watch, tmp_path):
+    frames = yard.frames(("empty", 1), *[("walk", 3)] * 4)
+    fast = ["-c:v", "libx264", "-preset", "ultrafast", "-vf", "scale=1280:720,fps=150"]
+    video = yard.write(tmp_path / "fast.mkv", frames, *fast)
+    slow = "backend=cpu\nn-threads=1\ndownscale=1\ntimeout=60"
+    watching = watch(f"[camera door]\nuri={video.as_uri()}\nclips=saved\n{slow}\nmotion-gap=30")
+
+    watching.wait_for("motion_begin")
+    watching.stall(5)
+    time.sleep(1)
+    watching.stop()
+
+    assert len(watching.find("motion_finished")) == len(watching.find("clip")) == 1
+
+
 def test_events_go_on_when_a_clip_cannot_be_written(server, watch, pacing, tmp_path):
     camera = server({"s": f"{playing(pacing)} {G711}"})
     watching = watch(

@@ -2,7 +2,6 @@
 
 import os
 import resource
-import signal
 import subprocess
 import time
 from datetime import UTC, datetime
@@ -67,9 +66,7 @@ def test_events_have_the_cameras_name_and_the_time_of_day(server, watch, visit):
 def test_an_event_during_a_stall_is_caught_up_on(watch, visit):
     watching = watch(f"[camera door]\nuri={visit.as_uri()}\ntimeout=60\n")
     watching.wait_for("connected")
-    watching.process.send_signal(signal.SIGSTOP)
-    time.sleep(8)
-    watching.process.send_signal(signal.SIGCONT)
+    watching.stall(8)
 
     watching.wait_for("lost")
     events = [line["event"] for line in watching.lines[:4]]

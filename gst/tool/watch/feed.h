@@ -30,5 +30,6 @@ gint64 cuv_feed_get_last_frame_time (CuvFeed *feed);
 /* Ends the streams behind the source, which may be frozen, so that events and
  * clips are closed. */
 void cuv_feed_end (CuvFeed *feed);
-/* Ends the stream behind the decoder, for when that has failed. */
+/* Ends the stream behind the decoder, for when that has failed or is far
+ * behind. */
 void cuv_feed_end_analysis (CuvFeed *feed);

@@ -10,7 +10,8 @@
 
 #define SHORTEST_PAUSE (G_TIME_SPAN_SECOND / 2)
 #define LONGEST_PAUSE (15 * G_TIME_SPAN_SECOND)
-#define TIME_TO_CLOSE (10 * G_TIME_SPAN_SECOND)
+#define TIME_TO_DRAIN (3 * G_TIME_SPAN_SECOND)
+#define TIME_TO_CLOSE (7 * G_TIME_SPAN_SECOND)
 #define LONGEST_TIME_WITHOUT_CLIPS G_TIME_SPAN_MINUTE
 
 struct CuvWatcher
@@ -175,21 +176,31 @@ follow (CuvWatcher *watcher, CuvFeed *feed, gint64 deadline, GCancellable *stop)
   return NULL;
 }
 
-static void
-close_events_and_clips (CuvWatcher *watcher, CuvFeed *feed)
+static gboolean
+wait_for_end (CuvWatcher *watcher, CuvFeed *feed, GTimeSpan patience)
 {
-  gint64 deadline = g_get_monotonic_time () + TIME_TO_CLOSE;
+  gint64 deadline = g_get_monotonic_time () + patience;
 
-  cuv_feed_end (feed);
   for (;;) {
     g_autoptr (GstMessage) message = follow (watcher, feed, deadline, NULL);
 
     if (!message || GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
-      return;
+      return message != NULL;
     /* A queue whose decoder has failed answers the end with an error. */
     if (!cuv_source_has_sent (message))
       cuv_feed_end_analysis (feed);
   }
+}
+
+static void
+close_events_and_clips (CuvWatcher *watcher, CuvFeed *feed)
+{
+  cuv_feed_end (feed);
+  if (wait_for_end (watcher, feed, TIME_TO_DRAIN))
+    return;
+  /* The end would wait behind all the frames that are not yet analysed. */
+  cuv_feed_end_analysis (feed);
+  wait_for_end (watcher, feed, TIME_TO_CLOSE);
 }
 
 /* Why the connection ended, or NULL if it was told to stop. */
