@@ -65,6 +65,12 @@ cuda_launch (CuvBackend *backend, const CuvKernel *kernel, const CuvGrid *grid,
   cuv_cuda_hold (self, kernel, grid, arguments);
 }
 
+static gboolean
+cuda_is_crowded (const CuvBackend *backend)
+{
+  return cuv_cuda_is_crowded ((const CudaBackend *) backend);
+}
+
 /* Work that follows a failure would read what the failed work did not write. */
 static gboolean
 enter_to_queue (CudaBackend *self)
@@ -303,6 +309,7 @@ cuv_backend_new_cuda (gpointer context, GError **error)
     .finish = cuda_finish,
     .mark = cuda_mark,
     .finish_to_mark = cuda_finish_to_mark,
+    .is_crowded = cuda_is_crowded,
   };
   const CuvDriver *driver = cuv_driver_get (error);
   CudaBackend *self;

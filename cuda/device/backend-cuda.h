@@ -82,6 +82,8 @@ void cuv_cuda_mark (CudaBackend *self);
 void cuv_cuda_wait_for_mark (CudaBackend *self);
 /* Whether other back ends seldom wait at the same time. */
 gboolean cuv_cuda_is_alone (const CudaBackend *self);
+/* Whether they often do, and are enough to fill the GPU with paced kernels. */
+gboolean cuv_cuda_is_crowded (const CudaBackend *self);
 
 static inline void
 cuv_cuda_await_all (CudaBackend *self)

@@ -21,6 +21,7 @@ typedef struct
   gboolean (*finish) (CuvBackend *backend, GError **error);
   void (*mark) (CuvBackend *backend);
   gboolean (*finish_to_mark) (CuvBackend *backend, GError **error);
+  gboolean (*is_crowded) (const CuvBackend *backend);
 } CuvBackendOps;
 
 struct CuvBackend

@@ -1,6 +1,9 @@
 /* Passes each call on to the CPU or the CUDA back end. */
 #include "device/backend-private.h"
 
+/* For each multiprocessor. Other streams' kernels can take the rest. */
+#define PACED_THREADS 256
+
 void
 cuv_backend_free (CuvBackend *backend)
 {
@@ -23,6 +26,15 @@ guint
 cuv_backend_get_max_shared_bytes (const CuvBackend *backend)
 {
   return backend->max_shared_bytes;
+}
+
+guint
+cuv_backend_pace (const CuvBackend *backend, guint n_blocks, guint n_threads)
+{
+  guint share = backend->n_workers * PACED_THREADS / n_threads;
+
+  return backend->ops->is_crowded (backend) ? CLAMP (share, 1, n_blocks)
+                                            : n_blocks;
 }
 
 gpointer

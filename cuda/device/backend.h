@@ -113,6 +113,11 @@ cuv_grid_for_items (guint columns, guint rows)
 void cuv_backend_launch (CuvBackend *backend, const CuvKernel *kernel,
     CuvGrid grid, gconstpointer arguments);
 guint cuv_backend_get_max_shared_bytes (const CuvBackend *backend);
+/* How many of its @n_blocks, of @n_threads each, a kernel that sweeps through a
+ * model should start: all, unless many streams are at work. At full width it
+ * makes the GPU's decoders wait for memory. */
+guint cuv_backend_pace (
+    const CuvBackend *backend, guint n_blocks, guint n_threads);
 
 /* Works on the items first..end-1. @worker is below the number of workers, and
  * no two calls that run at once have the same. */

@@ -10,6 +10,7 @@
 #define MOST_COMPANY_ALONE 64
 /* A first guess, which spares many cameras the graphs of a lonely one. */
 #define COMPANY_PER_BACKEND 16
+#define SMALLEST_CROWD 8
 
 static atomic_int n_open, n_waiting;
 
@@ -42,6 +43,12 @@ gboolean
 cuv_cuda_is_alone (const CudaBackend *self)
 {
   return self->waits.company < MOST_COMPANY_ALONE;
+}
+
+gboolean
+cuv_cuda_is_crowded (const CudaBackend *self)
+{
+  return !cuv_cuda_is_alone (self) && n_open >= SMALLEST_CROWD;
 }
 
 static gboolean

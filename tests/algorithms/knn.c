@@ -1,6 +1,7 @@
 /* KNN's model on both back ends. */
 #include "background/knn/knn-phases.h"
 #include "background/knn/knn.h"
+#include "device/backend-private.h"
 #include "support/clip.h"
 #include "support/model.h"
 
@@ -79,12 +80,12 @@ add_to_sum (GChecksum *sum, GBytes *taken)
 /* Of all masks that cv2.createBackgroundSubtractorKNN() gives for these frames
  * after cv2.setRNGSeed(0). For hosts without cv2: tests/opencv compares live.
  */
-GST_START_TEST (test_real_video_gives_the_masks_of_opencv)
+static void
+expect_masks_of_opencv (CuvBackend *backend)
 {
   CuvModelSettings settings = test_model_defaults ();
   g_autoptr (TestClip) clip =
       test_clip_new (TEST_CLIP_VTEST, TEST_AMOUNT (300, 20));
-  g_autoptr (CuvBackend) backend = test_backend_new (__i__);
   g_autoptr (TestPicture) picture = test_picture_new (
       backend, GST_VIDEO_FORMAT_BGR, clip->width, clip->height, 0);
   g_autoptr (TestModel) model =
@@ -98,6 +99,31 @@ GST_START_TEST (test_real_video_gives_the_masks_of_opencv)
   assert_equals_string (g_checksum_get_string (sum),
       TEST_AMOUNT ("c88f5882ceb5c863cc75a95ebe7f3ab6",
           "946f774064ef8ddc116326a29317d247"));
+}
+
+GST_START_TEST (test_real_video_gives_the_masks_of_opencv)
+{
+  g_autoptr (CuvBackend) backend = test_backend_new (__i__);
+
+  expect_masks_of_opencv (backend);
+}
+GST_END_TEST
+
+static gboolean
+is_always_crowded (const CuvBackend *backend)
+{
+  return TRUE;
+}
+
+GST_START_TEST (test_a_paced_sweep_gives_the_same_masks)
+{
+  static CuvBackendOps crowded;
+  g_autoptr (CuvBackend) backend = test_backend_new (TEST_CUDA);
+
+  crowded = *backend->ops;
+  crowded.is_crowded = is_always_crowded;
+  backend->ops = &crowded;
+  expect_masks_of_opencv (backend);
 }
 GST_END_TEST
 
@@ -143,6 +169,7 @@ add_tests (TCase *tcase)
   test_add_on_gpu (tcase, test_backends_agree_in_every_format);
   test_add_on_gpu (tcase, test_backends_agree_with_other_settings);
   test_add_on_each_backend (tcase, test_real_video_gives_the_masks_of_opencv);
+  test_add_on_gpu (tcase, test_a_paced_sweep_gives_the_same_masks);
   test_add_on_each_backend (tcase, test_cycles_that_end_early_equal_opencv);
 }
 

@@ -171,6 +171,31 @@ GST_START_TEST (test_sharing_with_a_new_kernel_held_back)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_only_a_busy_crowd_is_paced)
+{
+  const guint n_blocks = 10000;
+  Chain chains[8], *last = &chains[G_N_ELEMENTS (chains) - 1];
+
+  for (Chain *chain = chains; chain <= last; chain++) {
+    *chain = start_chain (TEST_CUDA);
+    fail_unless_equals_int (
+        cuv_backend_pace (chain->backend, n_blocks, 512) < n_blocks,
+        chain == last);
+  }
+  fail_unless_equals_int (cuv_backend_pace (last->backend, 1, 512), 1);
+
+  /* The others turn out to be idle. */
+  for (guint i = 0; i < 20; i++) {
+    add_step (last, 0);
+    fail_unless (cuv_backend_finish (last->backend, NULL));
+  }
+  fail_unless_equals_int (
+      cuv_backend_pace (last->backend, n_blocks, 512), n_blocks);
+  for (Chain *chain = chains; chain <= last; chain++)
+    end_chain (chain);
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tcase)
 {
@@ -179,6 +204,7 @@ add_tests (TCase *tcase)
   test_add_on_gpu (tcase, test_finish_waits_for_what_precedes_unawaited_work);
   test_add_on_gpu (tcase, test_a_graph_that_fails_is_reported_and_does_no_harm);
   test_add_on_gpu (tcase, test_sharing_with_a_new_kernel_held_back);
+  test_add_on_gpu (tcase, test_only_a_busy_crowd_is_paced);
 }
 
 TEST_MAIN ("launches", add_tests)

@@ -5,12 +5,16 @@
 static void
 classify (CuvBackend *backend, KnnArgs *args)
 {
+  guint n_runs = CUV_DIV_UP (args->planes.plane_size, KNN_BLOCK_PIXELS);
   CuvGrid grid = {
-    .blocks = { CUV_DIV_UP (args->planes.plane_size, KNN_BLOCK_PIXELS) },
+    .blocks = { cuv_backend_pace (backend, n_runs, KNN_BLOCK_THREADS) },
     .threads = { KNN_BLOCK_THREADS },
   };
 
-  knn_classify_frame (backend, grid, args);
+  if (grid.blocks[0] < n_runs)
+    knn_classify_paced (backend, grid, args);
+  else
+    knn_classify_frame (backend, grid, args);
 }
 
 static void

@@ -6,5 +6,6 @@
 #include "device/kernel.h"
 
 CUV_KERNEL ("knn", knn_classify_frame, KnnArgs);
+CUV_KERNEL ("knn", knn_classify_paced, KnnArgs);
 CUV_KERNEL ("knn", knn_draw_frame_phases, KnnPhaseArgs);
 CUV_KERNEL ("knn", knn_render, KnnRenderArgs);

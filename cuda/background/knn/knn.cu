@@ -87,17 +87,14 @@ list_chores (Chores &list, QuadChores chores)
   }
 }
 
-/* A block owns KNN_BLOCK_PIXELS in a run, and their mask words. A thread looks
- * at four of them, and then takes its share of the block's chores. */
-extern "C" __global__ void
-__launch_bounds__ (KNN_BLOCK_THREADS)
-    knn_classify_frame (const __grid_constant__ KnnArgs args)
+/* A run is KNN_BLOCK_PIXELS, and their mask words. A thread looks at four of
+ * them, and then takes its share of the block's chores. */
+CUV_INLINE void
+classify_run (const KnnArgs &args, uint32_t run)
 {
   __shared__ Chores list;
   __shared__ uint32_t foreground[BLOCK_WORDS], shadow[BLOCK_WORDS];
-  /* Each frame starts where the last one ended, which is still in the cache. */
-  uint32_t block = args.upwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-  uint32_t start = block * KNN_BLOCK_PIXELS;
+  uint32_t start = run * KNN_BLOCK_PIXELS;
   uint32_t word = start / 32 + threadIdx.x;
 
   if (threadIdx.x < BLOCK_WORDS)
@@ -132,6 +129,25 @@ __launch_bounds__ (KNN_BLOCK_THREADS)
     args.mask.foreground.words[word] = foreground[threadIdx.x];
     args.mask.shadow.words[word] = shadow[threadIdx.x];
   }
+}
+
+/* A block owns a run. */
+extern "C" __global__ void
+__launch_bounds__ (KNN_BLOCK_THREADS)
+    knn_classify_frame (const __grid_constant__ KnnArgs args)
+{
+  /* Each frame starts where the last one ended, which is still in the cache. */
+  classify_run (args, args.upwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x);
+}
+
+/* A block owns runs that are a grid apart. */
+extern "C" __global__ void
+__launch_bounds__ (KNN_BLOCK_THREADS)
+    knn_classify_paced (const __grid_constant__ KnnArgs args)
+{
+  for (uint32_t run = blockIdx.x;
+       run * KNN_BLOCK_PIXELS < args.planes.plane_size; run += gridDim.x)
+    classify_run (args, run);
 }
 
 /* A thread owns KNN_DRAW_RUN pixels of a row, and a block a rectangle of such
