@@ -44,6 +44,12 @@ def read_numbers(path, may_be_cut=False):
     return ((frames[:, 4, 4:96:8] > 100) @ (1 << np.arange(12))).tolist()
 
 
+def decode(path, options):
+    """The bytes that ffmpeg gives for these output options."""
+    command = ["ffmpeg", "-nostdin", "-v", "error", "-i", path, *options.split(), "-"]
+    return np.frombuffer(subprocess.check_output(command), np.uint8)
+
+
 def probe(path):
     """What ffprobe says of "video" and "audio", each with the sorted "times" of its packets."""
     entries = "stream:stream_side_data:packet=stream_index,pts_time"

@@ -96,6 +96,7 @@ build (GstCudaVisionClip *self, const gchar *muxer, GError **error)
   if (!self->pipeline)
     return FALSE;
   gst_object_ref_sink (self->pipeline);
+  gst_cuda_vision_container_mend (find (self, "mux"));
   self->video = find (self, "video");
   self->audio = find (self, "audio");
   g_object_set (self->video, "caps", self->video_caps, NULL);

@@ -63,6 +63,47 @@ gst_cuda_vision_container_is_matroska (const gchar *muxer)
   return g_str_equal (muxer, "matroskamux");
 }
 
+static GstPadProbeReturn
+drop_opus_header (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  g_autoptr (GstCaps) bare = NULL;
+  GstCaps *caps;
+
+  if (GST_EVENT_TYPE (probe->data) != GST_EVENT_CAPS)
+    return GST_PAD_PROBE_OK;
+  gst_event_parse_caps (probe->data, &caps);
+  if (!gst_structure_has_name (
+          gst_caps_get_structure (caps, 0), "audio/x-opus"))
+    return GST_PAD_PROBE_OK;
+  bare = gst_caps_copy (caps);
+  gst_structure_remove_field (gst_caps_get_structure (bare, 0), "streamheader");
+  gst_event_take ((GstEvent **) &probe->data, gst_event_new_caps (bare));
+  return GST_PAD_PROBE_OK;
+}
+
+static gboolean
+mend_track (GstElement *muxer, GstPad *pad, gpointer unused)
+{
+  gst_pad_add_probe (
+      pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, drop_opus_header, NULL, NULL);
+  return TRUE;
+}
+
+/* Before 1.22.4, mp4mux swaps the bytes of the number of Opus samples to skip,
+ * and players lose 0.3 s. Without the header, that number is 0. */
+void
+gst_cuda_vision_container_mend (GstElement *muxer)
+{
+  GstElementFactory *factory = gst_element_get_factory (muxer);
+
+  if (g_str_equal (
+          gst_plugin_feature_get_plugin_name (GST_PLUGIN_FEATURE (factory)),
+          "isomp4") &&
+      !gst_plugin_feature_check_version (
+          GST_PLUGIN_FEATURE (factory), 1, 22, 4))
+    gst_element_foreach_sink_pad (muxer, mend_track, NULL);
+}
+
 static gchar *
 describe_conversion (const GstCaps *caps)
 {

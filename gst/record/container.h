@@ -9,6 +9,9 @@ const gchar *gst_cuda_vision_container_choose (
     const gchar *location, const GstCaps *video, GError **error);
 gboolean gst_cuda_vision_container_is_matroska (const gchar *muxer);
 
+/* Call it once the sound is linked to @muxer, and before any flows. */
+void gst_cuda_vision_container_mend (GstElement *muxer);
+
 /* What goes before the muxer for the sound @caps, in gst-launch's syntax. NULL
  * if the muxer cannot hold it and nothing decodes it. */
 gchar *gst_cuda_vision_container_describe_sound (

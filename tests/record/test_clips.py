@@ -96,6 +96,8 @@ def test_each_event_has_a_clip_with_its_sound(tmp_path, name, options, codec, en
             assert (times[0], times[-1]) == pytest.approx(
                 (0, streams["video"]["times"][-1]), abs=0.2
             )
+            heard = len(recordings.decode(clip["location"], "-vn -ar 1000 -f u8")) / 1000
+            assert heard >= times[-1] - times[0] - 0.03
 
 
 @pytest.mark.parametrize(("options", "ending"), [("", "mp4"), ("-bf 0", "mp4"), ("", "mkv")])

@@ -4,6 +4,7 @@
 #include "common/console.h"
 #include "common/runtime.h"
 #include "file/refuse.h"
+#include "record/container.h"
 #include "redact/format.h"
 
 /* One thread feeds all streams, so a muxer that waits for one of them must not
@@ -281,5 +282,6 @@ cuv_encoding_add (const CuvEncoding *encoding, CuvReader *reader,
     if (!add_sound (reader, muxer, footage->sounds->pdata[i], error))
       return NULL;
   }
+  gst_cuda_vision_container_mend (muxer);
   return video;
 }
