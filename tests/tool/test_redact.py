@@ -13,6 +13,7 @@ import clips
 import yard
 from command import COMMAND, cudavision, ffmpeg, ffprobe, packets, turn_for_players, view_in_browser
 from paths import shared
+from recordings import decode
 
 CASCADE = ["--cascade=frontalface_default", "--set=min-size-width=50", "--set=min-size-height=50"]
 PLACES = range(100, 400, 10)
@@ -42,8 +43,8 @@ def times(path):
     return sorted(float(packet["pts_time"]) for packet in found["packets"])
 
 
-def redact(source, target, *options):
-    done = cudavision("redact", source, target, *CASCADE, *options)
+def redact(source, target, *options, env=None):
+    done = cudavision("redact", source, target, *CASCADE, *options, env=env)
     assert done.returncode == 0, done.stderr
     return done
 
@@ -185,6 +186,36 @@ def test_no_frame_or_sound_is_lost_or_moved(tmp_path, name, making, output):
     assert shown(tmp_path / output) == pytest.approx(shown(source), abs=1e-3)
     assert packets(tmp_path / output, "a") in (packets(source, "a"), packets(source, "a")[1:])
     assert "cut off" not in done.stderr and "CRITICAL" not in done.stderr
+
+
+@pytest.mark.parametrize("output", ["out.mkv", "out.mp4"])
+@pytest.mark.parametrize("name", ["in.ts", "in.mkv"])
+def test_all_of_an_opus_track_is_heard(tmp_path, name, output):
+    source = pattern(tmp_path / name, "-c:a libopus")
+
+    redact(source, tmp_path / output)
+
+    assert len(decode(tmp_path / output, "-ar 1000 -f u8")) == pytest.approx(2000, abs=30)
+
+
+@pytest.mark.parametrize(
+    "colors", ["", "-colorspace bt709 -color_primaries bt709 -color_trc bt709"], ids=["bare", "hd"]
+)
+@pytest.mark.parametrize("name", ["in.mp4", "in.mkv"])
+@pytest.mark.parametrize("layout", ["yuvj420p", "yuv420p"])
+def test_shadows_and_highlights_keep_their_levels(tmp_path, name, colors, layout):
+    levels = [16, 48, 128, 235]
+    bars = np.repeat(np.uint8(levels), yard.WIDTH // 4)[None, :, None]
+    picture = np.broadcast_to(bars, (yard.HEIGHT, yard.WIDTH, 3))
+    lossless = yard.write(tmp_path / "bars.mkv", [picture] * 3, "-c:v", "ffv1")
+    source = ffmpeg(lossless, tmp_path / name, f"-c:v libx264 -pix_fmt {layout} {colors}")
+    # The way round a documented limit of nvcodec, which misses a range without colours.
+    on_cpu = {"GST_PLUGIN_FEATURE_RANK": "nvh264dec:0"}
+
+    redact(source, tmp_path / "out.mp4", env=None if colors else on_cpu)
+
+    row = decode(tmp_path / "out.mp4", "-pix_fmt gray -f rawvideo")[: yard.WIDTH]
+    assert list(row[yard.WIDTH // 8 :: yard.WIDTH // 4]) == pytest.approx(levels, abs=3)
 
 
 def test_a_trimmed_file_keeps_its_end_and_not_what_was_cut(tmp_path):

@@ -110,6 +110,36 @@ on_frames (GstElement *decodebin, GstPad *pad, GstElement *converter)
   gst_pad_link (pad, sink);
 }
 
+/* GStreamer ignores a full range unless the matrix is stated too. */
+static GstPadProbeReturn
+keep_full_range (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  g_autoptr (GstCaps) mended = NULL;
+  g_autofree gchar *text = NULL;
+  GstVideoColorimetry stated;
+  const gchar *stated_text;
+  GstVideoInfo info;
+  GstCaps *caps;
+
+  if (GST_EVENT_TYPE (probe->data) != GST_EVENT_CAPS)
+    return GST_PAD_PROBE_OK;
+  gst_event_parse_caps (probe->data, &caps);
+  stated_text = gst_structure_get_string (
+      gst_caps_get_structure (caps, 0), "colorimetry");
+  if (!stated_text ||
+      !gst_video_colorimetry_from_string (&stated, stated_text) ||
+      stated.range != GST_VIDEO_COLOR_RANGE_0_255 ||
+      !gst_video_info_from_caps (&info, caps) ||
+      info.colorimetry.range == stated.range)
+    return GST_PAD_PROBE_OK;
+  info.colorimetry.range = stated.range;
+  text = gst_video_colorimetry_to_string (&info.colorimetry);
+  mended = gst_caps_copy (caps);
+  gst_caps_set_simple (mended, "colorimetry", G_TYPE_STRING, text, NULL);
+  gst_event_take ((GstEvent **) &probe->data, gst_event_new_caps (mended));
+  return GST_PAD_PROBE_OK;
+}
+
 static void
 on_unknown (GstElement *decodebin, GstPad *pad, GstCaps *caps, gpointer unused)
 {
@@ -138,6 +168,8 @@ fill_bin (GstElement *bin, CuvDecoding decoding, GError **error)
     if (cuv_runtime_has_gpu ())
       cuv_say_once ("Turning the frames upright on the CPU.");
   }
+  gst_pad_add_probe (GST_BASE_TRANSFORM_SINK_PAD (converter),
+      GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, keep_full_range, NULL, NULL);
   g_object_connect (decodebin, "signal::autoplug-select", on_select,
       GINT_TO_POINTER (decoding.avoids_gpu), "signal::autoplug-query", on_query,
       converter, "signal::element-added", on_element,

@@ -1,7 +1,10 @@
-/* Works around what qtdemux and matroskademux leave out or move. */
+/* Works around what the demuxers leave out or move. */
 #include "common/demuxing.h"
 
+#include "common/runtime.h"
+
 #define BOX_HEADER 8
+#define COLOR_BOX 19
 
 /* GStreamer's macros read without regard to alignment. */
 static guint64
@@ -54,6 +57,22 @@ take_duration (guint8 *movie, gsize size, GstClockTime *duration)
   memset (movie + place, 0, width);
 }
 
+/* Before 1.22.12 and 1.24.3, qtdemux takes every colour box to say limited
+ * range. Without the box, the parser reads the video's own account. */
+static void
+hide_full_range_boxes (guint8 *movie, gsize size)
+{
+  /* Its size and two names, three numbers, and the range in a top bit. */
+  static const gchar start[] = "\0\0\0\023colrnclx";
+  const guint8 *end = movie + size;
+
+  for (guint8 *box = movie;
+       (box = memmem (box, end - box, start, sizeof start - 1)); box++) {
+    if (end - box >= COLOR_BOX && box[COLOR_BOX - 1] & 0x80)
+      memcpy (box + 4, (guint8[]){ 'f', 'r', 'e', 'e' }, 4);
+  }
+}
+
 /* Knowing the movie's length, qtdemux drops every track that is under a fifth
  * of it. That of 1.22 also ends each track early by as much as an edit list
  * cuts from its start, which is seconds in a file that was trimmed. */
@@ -69,6 +88,7 @@ on_bytes (GstPad *pad, GstPadProbeInfo *probe, gpointer duration)
       read_number (start, 4) == gst_buffer_get_size (bytes) &&
       gst_buffer_map (bytes, &map, GST_MAP_READWRITE)) {
     take_duration (map.data, map.size, duration);
+    hide_full_range_boxes (map.data, map.size);
     gst_buffer_unmap (bytes, &map);
   }
   return GST_PAD_PROBE_OK;
@@ -130,4 +150,29 @@ cuv_demuxing_adjust (GstElement *element, gboolean for_copy)
     g_object_set (element, "max-gap-time", (guint64) 0, NULL);
   if (for_copy && (is_matroska || is_made_by (element, "qtdemux")))
     g_signal_connect (element, "pad-added", G_CALLBACK (on_stream), NULL);
+}
+
+static gboolean
+has_type (const GstCaps *caps, const gchar *type)
+{
+  return caps &&
+      gst_structure_has_name (gst_caps_get_structure (caps, 0), type);
+}
+
+/* A transport stream stamps only some packets of Opus, and muxers drop the
+ * rest. parsebin passes over the parser that can time them. */
+GstPad *
+cuv_demuxing_time_sound (GstElement *pipeline, const GstCaps *container,
+    const GstCaps *sound, GstPad *sink)
+{
+  GstElement *parser =
+      has_type (container, "video/mpegts") && has_type (sound, "audio/x-opus")
+      ? cuv_bin_make (pipeline, "opusparse", NULL)
+      : NULL;
+
+  if (!parser)
+    return sink;
+  gst_pad_link_full (parser->srcpads->data, sink, GST_PAD_LINK_CHECK_NOTHING);
+  gst_element_sync_state_with_parent (parser);
+  return parser->sinkpads->data;
 }

@@ -129,6 +129,9 @@ on_stream (GstElement *parser, GstPad *pad, CuvReader *self)
   if (g_str_has_prefix (type, "audio/")) {
     if (self->sound_caps->len < self->sound_sinks->len)
       sink = self->sound_sinks->pdata[self->sound_caps->len];
+    if (sink)
+      sink = cuv_demuxing_time_sound (
+          self->pipeline, self->container_caps, caps, sink);
     g_ptr_array_add (self->sound_caps, gst_caps_ref (caps));
     self->n_open_sounds++;
     gst_pad_add_probe (pad,
