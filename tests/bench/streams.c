@@ -21,6 +21,15 @@ count_frames (BenchPipeline *pipeline, gint n_streams)
   return total;
 }
 
+/* Before GStreamer 1.26, threads spin to queue a message. With many more of
+ * them than cores, the spinning can crowd out all work. */
+static GstBusSyncReply
+drop_results (GstBus *bus, GstMessage *message, gpointer unused)
+{
+  return GST_MESSAGE_TYPE (message) == GST_MESSAGE_ELEMENT ? GST_BUS_DROP
+                                                           : GST_BUS_PASS;
+}
+
 gboolean
 bench_streams (const gchar *description, gint n_streams, JsonObject *result,
     GError **error)
@@ -37,6 +46,8 @@ bench_streams (const gchar *description, gint n_streams, JsonObject *result,
   pipeline = bench_pipeline_new (text->str, error);
   if (!pipeline)
     return FALSE;
+  gst_bus_set_sync_handler (
+      GST_ELEMENT_BUS (pipeline), drop_results, NULL, NULL);
 
   /* Decoders and models are set up while the first frames reach the sinks. */
   gst_element_set_state (pipeline, GST_STATE_PAUSED);
